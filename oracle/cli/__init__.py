@@ -1,0 +1,61 @@
+"""The `enet-oracle` command. Exit codes: 0 passed, 1 did not pass, 2 could not run.
+
+Each command is a module here with `add_arguments(parser)` and `run(args) -> int`. Only the chosen one is imported,
+and it imports the numerical code inside `run`, so that --help answers at once.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "certify": "run the conformance suite on a solver",
+    "explore": "hunt for inputs that break a solver",
+    "replay": "run a saved failure again",
+    "list": "show the built-in adapters and which are installed",
+    "report": "render a saved run",
+    "compare": "put saved runs side by side",
+    "export": "write the catalogue and its proved answers as JSON",
+    "check": "judge coefficients against a data file",
+    "solve": "fit a data file",
+    "lambda-max": "print the smallest lambda at which the fit is null",
+    "path": "fit a data file along a path of lambdas",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="enet-oracle", description="A test oracle for elastic-net GLM solvers.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if words[:1] == [name]:
+            module = import_module(f"oracle.cli.{name.replace('-', '_')}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    if "run" in args:
+        return _run(args)
+    if not args.version:
+        parser.error("choose a command")
+    from importlib.metadata import version
+
+    print(version("enet-oracle"))
+    return 0
+
+
+def _run(args: argparse.Namespace) -> int:
+    from oracle.core.errors import InputError, NotConverged
+
+    try:
+        return int(args.run(args))
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, NotConverged, OSError) as error:
+        print(f"enet-oracle: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("enet-oracle: interrupted", file=sys.stderr)
+    return 2

@@ -1,0 +1,1 @@
+"""The problem: its data, its families and its objective."""

@@ -1,0 +1,67 @@
+"""Weighted means and standard deviations of the columns, with a bound on their rounding error."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from oracle.core.arithmetic import Array, Matrix
+from oracle.core.design import TILE, Design, is_sparse
+from oracle.core.errors import InputError
+
+EPS = float(np.finfo(float).eps)
+SMALLEST_VARIANCE = 1e-250  # Below this, squares may have underflowed.
+
+
+@dataclass(frozen=True)
+class Moments:
+    """`variance` is exactly 0 for a constant column and only there. It lies within `error` of the exact variance."""
+
+    mean: Array
+    variance: Array
+    error: Array
+
+
+def moments(design: Design, weights: Array) -> Moments:
+    """One pass over X, and more only if some column's mean dwarfs its spread."""
+    w = weights / math.fsum(weights.tolist())
+    mean, square = design.over_rows(_power_sums, w)
+    variance, error = square - mean**2, _error(design, square)
+    cancelled = np.flatnonzero(variance <= square / 8 + SMALLEST_VARIANCE)
+    if design.sparse:  # Such columns are nearly full or empty, so a few at a time can be made dense.
+        block = design.columns(cancelled)
+        stored = np.flatnonzero(np.diff(block.indptr))
+        error[cancelled] = 0.0
+        for at in range(0, len(stored), step := TILE // len(w) + 1):
+            group = cancelled[stored[at : at + step]]
+            dense = Design(block[:, stored[at : at + step]].toarray())
+            mean[group], variance[group], error[group] = _centred(dense, w, mean[group])
+    elif len(cancelled):
+        mean[cancelled], variance[cancelled], error[cancelled] = _centred(design, w, mean)[:, cancelled]
+    if np.isnan(variance).any():
+        raise InputError(f"column {np.isnan(variance).argmax()} of X varies too little to standardize: rescale it")
+    return Moments(mean, variance, error)
+
+
+def _centred(design: Design, w: Array, mean: Array) -> Array:
+    """Mean, variance (NaN if it underflows) and error, from sums about a rough mean."""
+    heaviest_row = design.tdot(1.0 * (np.arange(len(w)) == w.argmax()))
+    shift, square, differing = design.over_rows(_centred_sums, w, np.stack([mean, heaviest_row]))
+    variance, varies = np.maximum(square - shift**2, EPS * square), differing > 0
+    variance = np.where(variance < SMALLEST_VARIANCE, np.nan, variance)
+    return np.where(varies, [mean + shift, variance, _error(design, square)], [heaviest_row, 0 * mean, 0 * mean])
+
+
+def _error(design: Design, square: Array) -> Array:
+    # Both sums are off by at most (depth + 5) EPS / 2 of their terms' sizes, and mean^2 <= square.
+    return 2 * EPS * (design.depth + 8) * square
+
+
+def _power_sums(tile: Matrix, w: Array, _: Any) -> Array:
+    return np.stack([w @ tile, w @ (tile.power(2) if is_sparse(tile) else tile * tile)])
+
+
+def _centred_sums(tile: Array, w: Array, centre_and_entry: Array) -> Array:
+    centre, entry = centre_and_entry
+    return np.vstack([_power_sums(tile - centre, w, None), (1.0 * (w > 0)) @ (tile != entry)])

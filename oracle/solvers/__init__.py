@@ -1,0 +1,1 @@
+"""What a solver under test looks like, and how it is called."""
