@@ -1,0 +1,103 @@
+"""Versioned files of strict JSON. Doubles round-trip; those that JSON lacks are the strings in NON_FINITE."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from oracle.core.errors import InputError
+from oracle.reports.text import one_line
+
+Location: TypeAlias = str | os.PathLike[str]
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+LARGEST_FILE = 2**29  # Bytes. A run in which the whole catalogue fails takes a small fraction of this.
+NON_FINITE = ("NaN", "Infinity", "-Infinity")
+
+
+def plain(value: Any) -> Any:
+    """`value` as strict JSON. Anything that JSON has no form for, such as an odd setting, becomes its repr."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind in "biuf" and value.dtype.itemsize <= 8 and np.isfinite(value).all():
+            return value.tolist()
+        return plain(value.astype(float).tolist() if value.dtype.kind == "f" else value.tolist())
+    if isinstance(value, float):
+        return value if math.isfinite(value) else json.dumps(value)
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    return value if value is None or isinstance(value, str | int) else repr(value)
+
+
+def numbers(value: Any) -> Any:
+    """Undo `plain` on a value that holds numbers, not users' text."""
+    if isinstance(value, list):
+        return [item if isinstance(item, float) else numbers(item) for item in value]
+    if isinstance(value, dict):
+        return {key: numbers(item) for key, item in value.items()}
+    return float(value) if value in NON_FINITE else value
+
+
+def dumps(kind: str, body: Mapping[str, Any]) -> str:
+    """A document of plain values, with one field or record to a line so that it can be read and diffed."""
+    lines = []
+    for key, value in ({"format": f"enet-oracle {kind}", "format_version": FORMAT_VERSION} | dict(body)).items():
+        if value and isinstance(value, list) and isinstance(value[0], dict):
+            records = ",\n".join(json.dumps(record, allow_nan=False) for record in value)
+            lines.append(f'"{key}": [\n{records}\n]')
+        else:
+            lines.append(f'"{key}": {json.dumps(value, allow_nan=False)}')
+    return "{" + ",\n".join(lines) + "}\n"
+
+
+def load(path: Location, kind: str, decode: Callable[[Any], T]) -> T:
+    """Read a document of this kind, or say why the file is not one."""
+    try:
+        return decode(_read(Path(path), kind))
+    except InputError as error:
+        raise InputError(
+            f"{one_line(str(path), 400)} cannot be read as a saved {kind}: {one_line(str(error))}"
+        ) from None
+
+
+def _read(path: Path, kind: str) -> Any:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise InputError(f"it is over the limit of {LARGEST_FILE // 2**20} MiB")
+        with path.open("rb") as file:
+            document = json.loads(file.read(LARGEST_FILE))  # A pipe has no size to look at first.
+    except OSError as error:
+        raise InputError(error.strerror) from None
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is cut short or is not JSON ({error})") from None
+    found = document.get("format") if isinstance(document, dict) else None
+    if found != f"enet-oracle {kind}":
+        ours = isinstance(found, str) and found.startswith("enet-oracle ")
+        raise InputError(f"it is an {found} file" if ours else "enet-oracle did not write it")
+    version = take(document, "format_version", int)
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"it is in format {version}, and this release reads up to {FORMAT_VERSION}: upgrade enet-oracle"
+        )
+    return document
+
+
+def take(record: Any, name: str, kind: Any) -> Any:
+    """A field of a JSON object, which must be there and be of this type."""
+    if not isinstance(record, dict) or name not in record:
+        raise InputError(f"the field {name!r} is missing")
+    if not isinstance(record[name], kind):
+        raise InputError(f"the field {name!r} has the wrong type: it is {record[name]!r:.60}")
+    return record[name]
+
+
+def take_list(record: Any, name: str, kind: Any) -> tuple[Any, ...]:
+    return tuple(take({name: item}, name, kind) for item in take(record, name, list))
