@@ -14,15 +14,25 @@ class Unsupported(Exception):
 
 
 class SolverError(Exception):
-    """The solver raised, crashed, ran out of time or returned something that is not an answer."""
+    """The solver raised, crashed, ran out of time or returned something that is not an answer.
+
+    `cause` is a short name that does not depend on the input. `output` is its traceback and chatter.
+    """
+
+    def __init__(self, message: str, cause: str = "solver error", output: str = "") -> None:
+        super().__init__(message)
+        self.cause, self.output = cause, output
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """`converged` is the solver's own claim, or None if it made none. `message` is anything else that it said."""
+    """`converged` is the solver's own claim, or None if it made none. `message` is anything else that it said.
+
+    A solver that fits no intercept leaves it out.
+    """
 
     coef: Any
-    intercept: Any = 0.0
+    intercept: Any = None
     converged: bool | None = None
     message: str = ""
 
@@ -46,6 +56,7 @@ class Solver:
     version: str = ""
     _: KW_ONLY
     families: tuple[str, ...] | None = None  # None: gaussian, or every family if `fit` has a `family` parameter.
+    options: tuple[str, ...] = ()  # The arguments that entry points with **kwargs take through it.
     sparse: bool = False
     float32: bool = False
     lambda_max: Callable[..., Any] | None = None
@@ -73,6 +84,7 @@ class Reply:
     value: Any
     changed: tuple[str, ...] = ()  # The arguments that the solver overwrote.
     output: str = ""  # Its warnings and chatter.
+    has_intercept: bool = False  # Whether `fit` returned one. If not, the Answer's is zero.
 
 
 # How checks reach a solver, in this process or another. It raises Unsupported or SolverError.
