@@ -1,0 +1,50 @@
+"""Run one check on a solver. Each kind of check has a trial, which is sound for any problem put into it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from oracle.core.errors import InputError, NoMinimiser, NotConverged
+from oracle.properties import trials_entries, trials_fit
+from oracle.properties.laws import LAWS, Inapplicable
+from oracle.properties.records import Check, Result
+from oracle.properties.trials_examination import Examination
+from oracle.solvers.capabilities import Capabilities
+from oracle.solvers.contract import Ask, SolverError, Unsupported
+
+# Each takes the examination, the check's problem, and the check's arguments by name.
+TRIALS: dict[str, Callable[..., None]] = {
+    "optimal": trials_fit.optimal,
+    "closed-form": trials_fit.witnessed,
+    "glmnet": trials_fit.witnessed,
+    "threshold": trials_fit.threshold,
+    "sweep": trials_fit.sweep,
+    "form": trials_fit.in_form,
+    "refit": trials_fit.refit,
+    "warm-start": trials_fit.warm_start,
+    **{f"law-{name}": partial(trials_fit.obeys, law) for name, law in LAWS.items()},
+    "lambda-max": trials_entries.lambda_max,
+    "grid": trials_entries.grid,
+    "path": trials_entries.path,
+    "predict": trials_entries.predict,
+    "descent": trials_entries.descent,
+}
+
+
+def run_check(check: Check, capabilities: Capabilities, ask: Ask, *, diagnose: bool = True) -> Result:
+    """The result of one check. Without `diagnose` the status is the same, and a failure's cause is less exact."""
+    if check.kind not in TRIALS:
+        raise InputError(f"{check.kind!r:.60} is not a kind of check that this release of enet-oracle knows")
+    exam = Examination(check, capabilities, ask)
+    try:
+        TRIALS[check.kind](exam, check.problem, **check.arguments)
+    except Inapplicable as reason:
+        exam.remark("skip", "not applicable", str(reason))
+    except NoMinimiser as reason:
+        exam.remark("skip", "no minimiser", str(reason))
+    except Unsupported as reason:
+        exam.remark("skip", "declined", str(reason))
+    except SolverError as error:
+        exam.remark("error", error.cause, str(error), output=error.output)
+    except NotConverged as limit:
+        exam.remark("undecided", "undecided", f"the oracle could not find the right answer: {limit}")
+    return exam.result(diagnose)

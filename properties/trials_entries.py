@@ -1,0 +1,161 @@
+"""The trials of a solver's optional entry points: its lambda_max, grid, path, predictions and iterates."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+from typing import Any
+
+import numpy as np
+
+from oracle import fast, judge
+from oracle.core.arithmetic import Array
+from oracle.core.errors import InputError, NotConverged
+from oracle.core.families.base import SingleLoss
+from oracle.core.problem import Problem
+from oracle.properties.laws import Inapplicable
+from oracle.properties.trials_examination import Examination, as_json
+from oracle.properties.trials_fit import finite_lambda_max, judge_path, lambdas_for
+from oracle.solvers.contract import Request
+
+ROUNDING = 1e-13  # Relative error allowed for our own sums in double precision.
+BLUNTEST = 0.1  # A lambda_max that the tolerance fixes no better than this is not worth comparing.
+
+# What the top of a grid tends to leave out.
+_OMISSIONS: dict[str, dict[str, Any]] = {
+    "the weights": {"weights": None},
+    "the offset": {"offset": None},
+    "the bounds": {"lower": None, "upper": None},
+    "the penalty factors": {"penalty_factor": None},
+    "standardisation": {"standardize": False},
+    "the intercept": {"intercept": False},
+    "alpha": {"alpha": 1.0},
+}
+
+
+def lambda_max(exam: Examination, problem: Problem) -> None:
+    request = Request(problem, "lambda_max")
+    exam.require(request)
+    top, slack = _threshold(problem, exam.tol)
+    _compare_top(exam, problem, exam.ask(request), top, slack, "lambda_max")
+
+
+def grid(exam: Examination, problem: Problem) -> None:
+    request = Request(problem, "grid")
+    exam.require(request)
+    top, slack = _threshold(problem, exam.tol)
+    lambdas = exam.ask(request)
+    if len(lambdas) and np.isfinite(lambdas).all() and lambdas[-1] >= 0 and (np.diff(lambdas) < 0).all():
+        _compare_top(exam, problem, float(lambdas[0]), top, slack, "the first lambda of the grid")
+    else:
+        shown = np.array2string(lambdas, precision=4, threshold=6)
+        message = f"the grid is {shown}, but must fall from lambda_max = {top:.8g} and stay finite and not negative"
+        exam.remark("fail", "malformed grid", message, given={"value": lambdas.tolist()}, expected={"value": top})
+
+
+def path(exam: Examination, problem: Problem, multiples: Sequence[float]) -> None:
+    lambdas = lambdas_for(problem, multiples)
+    answers = exam.ask(Request(problem, "path", extra={"lambdas": lambdas}))
+    if len(answers) != len(lambdas):
+        admitted = any(answer.converged is False for answer in answers)
+        message = f"the path has {len(answers)} answers for {len(lambdas)} lambdas"
+        exam.remark("unconverged" if admitted else "fail", "path of the wrong length", message)
+    elif not judge_path(exam, problem, lambdas, answers, "wrong on a path") and not exam.capabilities.refusal(
+        Request(problem)
+    ):
+        exam.fit(problem)
+
+
+def predict(exam: Examination, problem: Problem) -> None:
+    given = exam.ask(Request(problem, "predict"))
+    optimum = fast.solve(problem)
+    eta = problem.linear_predictor(optimum.coef, optimum.intercept)
+    expected = problem.sample.family.mean(eta.T).T
+    distance = _divergence(problem, given, expected, eta)
+    if distance <= 2 * exam.tol or not exam.fit(problem):  # Wrong coefficients explain wrong predictions.
+        return
+    error = np.nan_to_num(np.abs(given - expected), nan=np.inf).reshape(problem.n, -1).max(axis=1)
+    row = int(np.argmax(np.where(problem.weights > 0, error, -1.0)))
+    message = f"the fit is optimal, but the predicted mean of row {row} is {given[row]}, and should be {expected[row]}"
+    cause = "wrong predictions"
+    for name, slip in (
+        ("are the linear predictor", eta),
+        ("leave out the offset", problem.sample.family.mean((eta - problem.offset).T).T),
+    ):
+        if np.allclose(given, slip, rtol=1e-3, atol=1e-3 * np.abs(slip).max()):
+            cause = f"predictions {name}"
+            message += f"\n  likely cause: the {cause}"
+            break
+    exam.remark("fail", cause, message, given={"value": given.tolist()}, expected={"value": expected.tolist()})
+
+
+def descent(exam: Examination, problem: Problem) -> None:
+    """No step may raise the objective, from the first iterate that is within the bounds."""
+    iterates = exam.ask(Request(problem, "iterates"))
+    if not iterates:
+        exam.remark("fail", "no iterates", "iterates returned nothing")
+    scale = judge.null_scale(problem)
+    values = [problem.objective(answer.coef, answer.intercept) for answer in iterates]
+    for step, (before, after) in enumerate(pairwise(values), start=1):
+        earlier = iterates[step - 1].coef.T
+        outside = np.any((earlier < problem.box[0]) | (earlier > problem.box[1]))
+        if not outside and not after <= before + exam.tol * scale + ROUNDING * abs(before):
+            message = f"step {step} of {len(values) - 1} raised the objective from {before:.12g} to {after:.12g}"
+            exam.remark("fail", "objective rises", message, given=as_json(iterates[step]))
+            return
+
+
+def _threshold(problem: Problem, tol: float) -> tuple[float, float]:
+    """lambda_max, and the relative error in it that is no worse than an excess of `tol`.
+
+    Below lambda_max the null model's excess grows with the square of the distance. Halfway down gives the rate.
+    """
+    top, null = finite_lambda_max(problem), fast.null_fit(problem)
+    halfway = judge.check(problem.replace(lam=top / 2), null.coef, null.intercept, tol).excess[0]
+    if halfway * BLUNTEST**2 <= tol:
+        raise Inapplicable("the columns say so little about y that the tolerance does not fix lambda_max")
+    return top, math.sqrt(tol / halfway)
+
+
+def _compare_top(exam: Examination, problem: Problem, given: float, top: float, slack: float, name: str) -> None:
+    if abs(given - top) <= slack * top:
+        return
+    message = f"{name} is {given:.8g}, but the smallest lambda with every penalised coefficient at zero is {top:.8g}"
+    cause, notes = "wrong lambda_max", []
+    if omitted := _omitted(problem, given, slack):
+        cause = f"lambda_max ignores {omitted}"
+        notes = [f"likely cause: it is the lambda_max of the problem without {omitted}"]
+    evidence = {"given": {"value": given}, "expected": {"value": top}, "diagnosis": notes}
+    exam.remark("fail", cause, "\n  ".join([message, *notes]), **evidence)
+
+
+def _omitted(problem: Problem, given: float, slack: float) -> str | None:
+    """One or two options without which `given` would be lambda_max."""
+    for names in (*combinations(_OMISSIONS, 1), *combinations(_OMISSIONS, 2)):
+        changes = {option: value for name in names for option, value in _OMISSIONS[name].items()}
+        try:
+            if math.isclose(fast.lambda_max(problem.replace(**changes)), given, rel_tol=slack):
+                return " and ".join(names)
+        except (InputError, NotConverged):
+            continue
+    return None
+
+
+def _divergence(problem: Problem, given: Array, expected: Array, eta: Array) -> float:
+    """How far the loss at the given means lies above its tangent at the optimum, in units of S.
+
+    By convexity this is at most the excess of any answer that has those means. It is NaN if they are not means at all.
+    """
+    sample, rows = problem.sample, problem.weights > 0
+    given, expected, eta = given[rows].T, expected[rows].T, eta[rows].T
+    with np.errstate(all="ignore"):
+        if issubclass(sample.family, SingleLoss):
+            implied = sample.family.link(given)
+        else:
+            implied = given if sample.family.quadratic else np.log(given)
+        if not np.allclose(sample.family.mean(implied), given, rtol=1e-6, atol=0):
+            return math.nan
+        saturated = np.isinf(implied) & np.isclose(given, expected, rtol=0, atol=ROUNDING)  # Rounded to 0 or 1.
+        implied = np.where(saturated, eta, implied)
+        best = sample.loss.expand(eta)
+        rise = sample.loss.expand(implied).value - best.value - np.sum(best.gradient * (implied - eta))
+    return float(rise - ROUNDING * abs(best.value)) / judge.null_scale(problem)

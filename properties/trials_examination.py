@@ -1,0 +1,153 @@
+"""The record of one check as it runs: what the solver was asked, and what was wrong with its answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from oracle import diagnosis, fast, judge
+from oracle.core.existence import require_minimiser
+from oracle.core.problem import Problem
+from oracle.core.solution import Solution
+from oracle.properties.laws import Inapplicable
+from oracle.properties.records import Check, Result, Status
+from oracle.solvers.capabilities import Capabilities
+from oracle.solvers.contract import Answer, Ask, Request
+
+# Excess allowed. Correct solvers at tight settings stay far below the first, which still shows a lambda off by 0.1%.
+ORDINARY_TOL = 1e-8
+HARD_TOL = 1e-4
+
+UNEXPLAINED = "wrong answer"  # The cause, when there is no better one.
+
+_SEVERITY: dict[Status, int] = {"pass": 0, "skip": 1, "undecided": 2, "unconverged": 3, "error": 4, "fail": 5}
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How a request differed from a plain fit, and the cause to give if nothing else explains a wrong answer."""
+
+    text: str
+    cause: str = UNEXPLAINED
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    problem: Problem
+    answer: Answer
+    verdict: judge.Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Remark:
+    status: Status
+    cause: str
+    message: str
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    judged: Judged | None = None  # The answer at fault. Explaining it costs time, so only the gravest is explained.
+
+
+class Examination:
+    def __init__(self, check: Check, capabilities: Capabilities, ask: Ask) -> None:
+        self.check, self.capabilities, self._ask = check, capabilities, ask
+        self.tol = HARD_TOL if check.hard else ORDINARY_TOL
+        self.evidence: dict[str, Any] = {}
+        self._remarks: list[Remark] = []
+        self._excesses: list[tuple[float, float]] = []
+        self._changed: dict[str, None] = {}
+        self._output: dict[str, None] = {}
+
+    def require(self, request: Request) -> None:
+        """Skip the check unless the solver can take this request, and it has a right answer."""
+        if reason := self.capabilities.refusal(request):
+            raise Inapplicable(reason)
+        require_minimiser(request.problem)
+
+    def ask(self, request: Request) -> Any:
+        self.require(request)
+        reply = self._ask(request)
+        self._changed |= dict.fromkeys(reply.changed)
+        self._output[reply.output] = None
+        return reply.value
+
+    def fit(self, problem: Problem, variation: Variation | None = None) -> bool:
+        """Whether a plain fit is optimal."""
+        return self.judge(problem, self.ask(Request(problem)), variation)
+
+    def judge(self, problem: Problem, answer: Answer, variation: Variation | None = None) -> bool:
+        """Whether the answer is optimal. If it is not, that goes on the record."""
+        verdict = judge.check(problem, answer.coef, answer.intercept, self.tol)
+        self._excesses.append(verdict.excess)
+        if verdict:
+            if answer.converged is False:
+                self.remark("pass", "false alarm", "the answer is optimal, but the solver said it had not converged")
+            return True
+        status: Status
+        if verdict.status == "undecided":
+            status, cause = "undecided", "undecided"
+        elif answer.converged is False:
+            status, cause = "unconverged", "did not converge"
+        elif not (np.isfinite(answer.coef).all() and np.isfinite(answer.intercept).all()):
+            status, cause = "fail", "not finite"
+        else:
+            status, cause = "fail", variation.cause if variation else UNEXPLAINED
+        self._output[answer.message] = None
+        context = variation.text if variation else ""
+        self._remarks.append(Remark(status, cause, context, judged=Judged(problem, answer, verdict)))
+        return False
+
+    def remark(self, status: Status, cause: str, message: str, **evidence: Any) -> None:
+        self._remarks.append(Remark(status, cause, message, evidence))
+
+    def result(self, diagnose: bool) -> Result:
+        if self._changed:
+            self.remark("fail", "inputs overwritten", f"the solver overwrote the caller's {', '.join(self._changed)}")
+        gravest = max(self._remarks, key=_gravity, default=Remark("pass", "", ""))
+        if gravest.judged:
+            # That a solver gave up on a hard case needs no more explaining.
+            worthwhile = gravest.status == "fail" or (gravest.status == "unconverged" and not self.check.hard)
+            gravest = _explained(gravest, gravest.judged, diagnose and worthwhile)
+        settled = gravest.status in ("pass", "skip")
+        output = "" if settled else "\n".join(filter(None, self._output))
+        check, skipped = self.check, gravest.status == "skip"
+        return Result(
+            check.id,
+            gravest.status,
+            check.kind,
+            check.problem.family,
+            check.hard,
+            check.features,
+            message=gravest.message,
+            cause=gravest.cause,
+            excess=None if skipped else max(self._excesses, default=None, key=lambda excess: excess[1]),
+            tol=None if skipped else self.tol,
+            evidence=self.evidence | ({"output": output} if output else {}) | dict(gravest.evidence),
+            check=None if settled else check,
+        )
+
+
+def as_json(answer: Answer | Solution) -> dict[str, Any]:
+    return {"coef": np.asarray(answer.coef).tolist(), "intercept": np.asarray(answer.intercept).tolist()}
+
+
+def _gravity(remark: Remark) -> tuple[int, bool]:
+    """When a plain fit is wrong too, the variation is not to blame."""
+    return _SEVERITY[remark.status], remark.judged is not None and not remark.message
+
+
+def _explained(remark: Remark, judged: Judged, diagnose: bool) -> Remark:
+    problem, answer, verdict = judged.problem, judged.answer, judged.verdict
+    lines = [remark.message, diagnosis.explain(problem, answer.coef, answer.intercept, verdict)]
+    if answer.converged is not None:
+        lines.append(f"  the solver said that it had {'converged' if answer.converged else 'not converged'}")
+    evidence: dict[str, Any] = {"given": as_json(answer)}
+    if (optimum := fast.descend(problem)).converged:
+        evidence["expected"] = as_json(optimum)
+    cause = remark.cause
+    if diagnose:
+        causes = diagnosis.diagnose(problem, answer.coef, answer.intercept, verdict.tol)
+        evidence["diagnosis"] = diagnosis.describe(causes)
+        if causes and remark.status == "fail":
+            cause = causes[0].name
+    return replace(remark, cause=cause, message="\n".join(filter(None, lines)), evidence=evidence)
