@@ -1,0 +1,88 @@
+"""Does the problem have a minimiser?
+
+It has none exactly when the loss falls for ever along some direction that neither the penalty nor a bound stops.
+A linear programme looks for one, and exact arithmetic confirms it, so that nearly separable data is never refused.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from oracle.core.arithmetic import Array, Mask, Matrix
+from oracle.core.errors import NoMinimiser
+from oracle.core.problem import Problem
+
+
+def require_minimiser(problem: Problem) -> None:
+    """Raise NoMinimiser, naming the coefficients that run away, if that can be proved."""
+    if problem.sample.family.quadratic:
+        return
+    margins = problem.sample.loss.margins()
+    K = margins.shape[1] // len(problem.sample.weights)
+    if problem.intercept:
+        for moves in (margins @ np.repeat(np.eye(K), margins.shape[1] // K, axis=0)).T:
+            if (moves > 0).any() != (moves < 0).any():
+                reason = "a class never occurs in y" if K > 1 else f"every y is {problem.sample.y[0]:g}"
+                raise NoMinimiser(f"the problem has no minimiser: {reason}, so the intercept runs off to infinity")
+    lower, upper = problem.box
+    unpenalised = (problem.penalty_factor == 0) | (problem.lam == 0)
+    columns = np.flatnonzero(unpenalised & (np.isinf(lower) | np.isinf(upper)))
+    if len(columns) and margins.nnz and (runaway := _runaway_columns(problem, columns, margins, K)):
+        names = ", ".join(map(str, runaway[:10])) + (", ..." if len(runaway) > 10 else "")
+        raise NoMinimiser(
+            f"the problem has no minimiser: y is separable along the unpenalised column{'s' * (len(runaway) > 1)} "
+            f"{names} of X, so the loss keeps falling as the coefficients grow. Penalise or bound them"
+        )
+
+
+def _runaway_columns(problem: Problem, columns: Any, margins: Matrix, K: int) -> list[int]:
+    from scipy import sparse
+
+    from oracle.core import exact
+
+    block = problem.sample.design.columns(columns)
+    n = block.shape[0]
+    # The first variable is the intercept. Where it is free, columns may be centred, which the programme needs.
+    centre = np.zeros(len(columns) + 1)
+    if problem.intercept and not sparse.issparse(block):
+        centre[1:] = np.median(block, axis=0)
+    block = sparse.hstack([sparse.csc_array(np.ones((n, 1))), sparse.csc_array(block)], format="csc")
+    centred = sparse.csc_array(block.toarray() - centre) if centre.any() else block
+    lower, upper = problem.box
+    may_fall, may_rise = (np.tile(np.append(problem.intercept, np.isinf(b[columns])), K) for b in (lower, upper))
+    direction, strict = _widest_direction(margins @ sparse.block_diag([centred] * K), may_fall, may_rise)
+    if not strict.any():
+        return []
+    moving = np.flatnonzero(direction)
+    responses, variables = np.divmod(moving, len(centre))
+    vectors = exact.rationals(block[:, variables].toarray().T) - exact.rationals(centre[variables, None])
+    moves = exact.margins_of(margins, vectors, responses)
+    # Adjust the direction so that the margins which the programme left at about zero are exactly zero.
+    step = exact.rationals(direction[moving])
+    basis, combinations = exact.relations(moves[:, ~strict])
+    step[basis] -= combinations @ step
+    gains = step @ moves
+    allowed = ((step >= 0) | may_fall[moving]) & ((step <= 0) | may_rise[moving])
+    if not (allowed.all() and (gains >= 0).all() and (gains > 0).any()):
+        return []
+    return sorted({int(columns[j - 1]) for j in variables[step != 0] if j})
+
+
+def _widest_direction(moves: Matrix, may_fall: Mask, may_rise: Mask) -> tuple[Array, Mask]:
+    """A direction d with moves @ d >= 0 in which as many rows as possible are positive, and those rows."""
+    from scipy import optimize, sparse
+
+    rows, count = moves.shape
+    size = abs(moves).max(axis=0).toarray().ravel()
+    unit = np.divide(1.0, size, out=np.zeros(count), where=size > 0)
+    # Maximise sum(s) with 0 <= s <= 1 and s <= moves @ d. As d scales freely, each s ends at 0 or 1.
+    result = optimize.milp(
+        np.append(np.zeros(count), -np.ones(rows)),
+        constraints=(sparse.hstack([moves @ sparse.diags_array(unit), -sparse.eye_array(rows)]), 0, np.inf),
+        bounds=(
+            np.append(np.where(may_fall, -np.inf, 0), np.zeros(rows)),
+            np.append(np.where(may_rise, np.inf, 0), np.ones(rows)),
+        ),
+    )
+    solution = np.zeros(count + rows) if result.x is None else result.x
+    return solution[:count] * unit, solution[count:] > 0.5

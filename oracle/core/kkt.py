@@ -1,0 +1,77 @@
+"""Which optimality conditions an answer breaks. These explain a verdict and never decide one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from oracle.core.arithmetic import Array
+from oracle.core.problem import Problem
+
+
+@dataclass(frozen=True)
+class Violation:
+    """`size` has no units: the broken slope over the spread of its column and of the residuals."""
+
+    name: str
+    size: float
+    text: str
+
+
+def violations(problem: Problem, coef: ArrayLike, intercept: ArrayLike = 0.0, most: int = 5) -> list[Violation]:
+    """The worst `most` conditions that the answer breaks, by however little, worst first."""
+    b, b0 = problem.answer(coef, intercept)
+    x = np.concatenate([b0[None], b]).T  # The intercept is one more coefficient, with no penalty.
+    limit = np.inf if problem.intercept else 0.0
+    lower, upper = np.append(-limit, problem.box[0]), np.append(limit, problem.box[1])
+    if len(outside := np.argwhere(~(np.isfinite(x) & (x >= lower) & (x <= upper)))):
+        return [
+            Violation(
+                _name(at),
+                np.inf,
+                f"{_name(at)} = {x[at]:.6g} is not a number in [{lower[at[-1]]:g}, {upper[at[-1]]:g}]",
+            )
+            for at in map(tuple, outside[:most])
+        ]
+    with np.errstate(all="ignore"):
+        gradient, unit = _gradient_and_unit(problem, x)
+        low, high = _allowed_gradient(problem, x, gradient)
+        low, high = np.where(x == upper, -np.inf, low), np.where(x == lower, np.inf, high)
+        size = np.nan_to_num(np.maximum(low - gradient, gradient - high) / unit, posinf=np.inf)
+    found = []
+    for at in zip(*np.unravel_index(np.argsort(-size, axis=None)[:most], size.shape), strict=True):
+        if size[at] > 0:
+            needed = (
+                f"{low[at] + 0:.6g}" if low[at] == high[at] else f"between {low[at] + 0:.6g} and {high[at] + 0:.6g}"
+            )
+            text = f"at {_name(at)} = {x[at]:.6g} the loss has gradient {gradient[at]:.6g}, but KKT needs it to be {needed}"
+            found.append(Violation(_name(at), float(size[at]), text))
+    return found
+
+
+def _name(at: tuple[int, ...]) -> str:
+    *response, j = map(int, at)
+    return f"coef{[j - 1, *response]}" if j else f"intercept{response or ''}"
+
+
+def _gradient_and_unit(problem: Problem, x: Array) -> tuple[Array, Array]:
+    sample = problem.sample
+    fit = x[..., :1] + sample.design.dot(x[..., 1:])
+    w = sample.weights / sample.weights.sum()
+    residual = sample.loss.expand(sample.offset + fit).gradient
+    flat = sample.loss.expand(sample.offset + (fit @ w)[..., None]).gradient  # Keeps a unit when the fit is perfect.
+    mean, variance = sample.moments.mean, sample.moments.variance
+    spread = np.sqrt(np.where(problem.intercept & (variance > 0), variance, variance + mean**2))
+    gradient = np.concatenate([residual.sum(axis=-1, keepdims=True), sample.design.tdot(residual)], axis=-1)
+    return gradient, np.append(1.0, spread) * np.sqrt(np.sum((residual**2 + flat**2) / w))
+
+
+def _allowed_gradient(problem: Problem, x: Array, gradient: Array) -> tuple[Array, Array]:
+    """Minus the subdifferential of the penalty. For a zero group, its extent along the gradient."""
+    t = 1.0 if problem.response_scale is None else problem.response_scale[:, None]
+    l1, l2, scaled = np.append(0.0, problem.l1), np.append(0.0, problem.l2), x / t
+    size = np.linalg.norm(scaled, axis=0) if problem.grouped else np.abs(scaled)
+    share = np.nan_to_num(np.abs(gradient * t) / np.linalg.norm(gradient * t, axis=0)) if problem.grouped else 1.0
+    centre = -(l2 * scaled + l1 * np.nan_to_num(scaled / size))
+    slack = l1 * share * (size == 0)
+    return (centre - slack) / t, (centre + slack) / t
