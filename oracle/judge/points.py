@@ -1,0 +1,94 @@
+"""Where the judge looks: near-optimal points and the columns worth enclosing. Nothing here is trusted."""
+
+import numpy as np
+
+from oracle.core.arithmetic import Array, Indices, Mask
+from oracle.core.exact import dense
+from oracle.core.families.base import SingleLoss
+from oracle.core.problem import Problem
+from oracle.fast import descend
+from oracle.judge.kernel.block import Block
+
+PRECISE_LIMIT = 2 * 10**9  # Multiplications in one high-precision Hessian: about a minute.
+PRECISE_ENTRIES = 2 * 10**6
+
+
+def stacked(coef: Array, intercept: float | Array) -> Array:
+    """An answer as one array, (1 + p,) or (K, 1 + p), with the intercept first."""
+    return np.concatenate([np.asarray(intercept)[None], coef]).T
+
+
+def restricted(point: Array, which: Indices) -> Array:
+    return point[..., np.concatenate([[0], which + 1])]
+
+
+def extended(problem: Problem, values: Array, which: Indices) -> Array:
+    point = np.zeros((*values.shape[:-1], problem.p + 1))
+    point[..., np.concatenate([[0], which + 1])] = values
+    return point
+
+
+def feasible(problem: Problem, point: Array) -> Array:
+    """The nearest point within the bounds."""
+    (lower, upper), limit = problem.box, np.inf if problem.intercept else 0.0
+    return np.clip(point, np.concatenate([[-limit], lower]), np.concatenate([[limit], upper]))
+
+
+def best_point(problem: Problem, start: Array | None = None) -> Array:
+    """The fast solver's optimum, made finite and feasible here because the proof relies on both."""
+    solution = descend(problem, None if start is None else (start.T[1:], start.T[0]))
+    return feasible(problem, np.nan_to_num(stacked(solution.coef, solution.intercept), posinf=0, neginf=0))
+
+
+def null_point(problem: Problem) -> Array:
+    """The best intercept when every coefficient is 0, as a point of the block with no columns."""
+    sample = problem.sample
+    if not problem.intercept:
+        return np.zeros((*problem.coef_shape[1:], 1))
+    if isinstance(sample.loss, SingleLoss) and problem.given["offset"] is None:
+        mean = sample.y[0] + sample.loss.w @ (sample.y - sample.y[0])
+        if np.isfinite(intercept := sample.loss.link(np.array([mean]))).all():
+            return intercept
+    bare = problem.replace(X=np.zeros((problem.n, 1)), lam=1.0, alpha=1.0, penalty_factor=None, standardize=False,
+                           lower=None, upper=None)  # fmt: skip
+    return best_point(bare)[..., :1]
+
+
+def watched(problem: Problem, point: Array, everything_below: int) -> Indices:
+    """The columns that a first attempt encloses closely. One pass in floats is expected to dismiss the rest."""
+    if problem.n * problem.p <= everything_below:
+        return np.arange(problem.p)
+    lower, upper = problem.box
+    smooth = (problem.penalty_factor == 0) | (problem.lam * problem.alpha == 0)
+    chosen = np.atleast_2d(point)[:, 1:].any(axis=0) | (smooth & (lower < upper))
+    return np.arange(problem.p) if 2 * chosen.sum() > problem.p else np.flatnonzero(chosen)
+
+
+def within_precise_limit(problem: Problem, columns: int) -> bool:
+    variables = (columns + 1) * int(np.prod(problem.coef_shape[1:]))
+    entries = problem.sample.offset.size * variables
+    return entries <= PRECISE_ENTRIES and (entries + variables**2) * variables <= PRECISE_LIMIT
+
+
+def independent_active(block: Block, values: Array) -> Mask:
+    """Penalised entries off zero and off their bounds, in columns that are far from dependent on one another."""
+    from scipy.linalg import lapack
+
+    lower, upper = block.box
+    inside = (lower < values) & (values < upper)
+    active = inside & (values != 0) & block.penalised
+    chosen = np.atleast_2d(active | (inside & ~block.penalised))[:, 1:].any(axis=0)
+    if not 0 < chosen.sum() <= min(2000, 10**8 // block.problem.n):
+        return np.zeros(values.shape, bool)
+    Z = dense(block.problem.sample.design.columns(block.which[chosen]))
+    Z -= Z.mean(axis=0) * block.problem.intercept
+    gram = Z.T @ Z
+    # Pivoted Cholesky takes the largest diagonal first, and the unpenalised columns must be among those taken.
+    unit = np.where(block.penalised[1:][chosen], 1.0, 10.0) / np.sqrt(np.maximum(np.diag(gram), 1e-300))
+    _, pivots, rank, _ = lapack.dpstrf(gram * unit * unit[:, None], tol=1e-7)
+    kept = np.zeros(len(lower), bool)
+    kept[1 + np.flatnonzero(chosen)[pivots[:rank] - 1]] = True
+    mask: Mask = active & kept
+    if block.problem.family == "multinomial":
+        mask[-1] &= ~mask.all(axis=0)
+    return mask
