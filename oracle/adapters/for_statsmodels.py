@@ -4,22 +4,15 @@ from typing import Any
 
 import numpy as np
 from statsmodels.duration.hazard_regression import PHReg
-from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS, WLS
 
 from oracle import conventions
 from oracle.adapters.case import Case, adapter, decline
+from oracle.adapters.statsmodels_families import family_of
 from oracle.solvers.contract import Answer, Solver
 
 TIGHT = {"maxiter": 1000, "cnvrg_tol": 1e-10}
-FAMILIES = {
-    "binomial": lambda power: families.Binomial(),
-    "poisson": lambda power: families.Poisson(),
-    "gamma": lambda power: families.Gamma(families.links.Log()),
-    "tweedie": lambda power: families.Tweedie(families.links.Log(), var_power=power),
-    "probit": lambda power: families.Binomial(families.links.Probit()),
-}
 
 
 def model_of(case: Case) -> Any:
@@ -29,7 +22,7 @@ def model_of(case: Case) -> Any:
         decline(case.offset is not None, "OLS and WLS take no offset")
         return OLS(y, X) if case.weights is None else WLS(y, X, case.weights)
     if problem.family != "cox":
-        return GLM(y, X, FAMILIES[problem.family](problem.power), offset=case.offset, var_weights=case.weights)
+        return GLM(y, X, family_of(problem), offset=case.offset, var_weights=case.weights)
     decline(case.weights is not None, "PHReg takes no weights")
     entry = np.nextafter(y[:, 0], np.inf, dtype=float) if y.shape[1] == 3 else None  # It is at risk from entry itself.
     return PHReg(y[:, -2], X, y[:, -1], entry, problem.strata, case.offset, problem.ties)
@@ -57,6 +50,6 @@ def solver(defaults: bool) -> Solver:
         {"fit": fit, "predict": predict},
         ("alpha", "weights", "offset", "intercept", "penalty_factor", "power", "strata", "ties", "start"),
         {} if defaults else TIGHT,
-        families=("gaussian", *FAMILIES, "cox"),
+        families=("gaussian", "binomial", "poisson", "gamma", "tweedie", "probit", "cox"),
         float32=True,
     )
