@@ -10,8 +10,10 @@ from oracle.core.errors import NotConverged
 from oracle.core.inputs import place
 from oracle.core.problem import Problem
 from oracle.diagnosis.cause import Cause
-from oracle.diagnosis.search import diagnose
+from oracle.diagnosis.search import causes
 
+HEADLINES = {"pass": "optimal", "fail": "not optimal", "undecided": "undecided, so not proved optimal"}
+NOTABLE = 1e-4  # A violation this much smaller than the worst is not worth a line.
 SHOWN_VIOLATIONS = 3
 SHOWN_CAUSES = 3
 SHOWN_COEFFICIENTS = 10
@@ -25,38 +27,31 @@ def assert_optimal(problem: Problem, coef: ArrayLike, intercept: ArrayLike = 0.0
         raise AssertionError(explain(problem, coef, intercept, verdict))
 
 
-def explain(problem: Problem, coef: ArrayLike, intercept: ArrayLike, verdict: "judge.Verdict") -> str:
-    """How far off the answer is, which conditions it breaks, what the optimum is, and why they differ."""
-    if verdict:
-        return _headline(verdict)
-    b, b0 = problem.answer(coef, intercept)
-    lines = [violation.text for violation in kkt.violations(problem, b, b0)[:SHOWN_VIOLATIONS]]
-    lines += _beside_optimum(problem, b, b0)
-    if verdict.status == "fail":
-        lines += describe(diagnose(problem, b, b0, verdict.tol))
-    return "\n  ".join([_headline(verdict), *lines])
+def explain(problem: Problem, coef: ArrayLike, intercept: ArrayLike, verdict: judge.Verdict) -> str:
+    """The `discrepancy`, and then its diagnosis."""
+    found = causes(problem, coef, intercept, verdict) if verdict.status == "fail" else []
+    return "\n  ".join([discrepancy(problem, coef, intercept, verdict), *describe(found)])
 
 
-def describe(causes: list[Cause]) -> list[str]:
-    """The diagnosis of an answer that failed, as lines of text. It says so if no cause, or more than one, fits."""
-    if not causes:
-        return ["nothing explains it: no known convention or mistake makes this answer optimal"]
-    if len(causes) == 1:
-        return [f"likely cause: {causes[0]}"]
-    heading = f"several causes explain it ({len(causes)}), and this one answer cannot tell them apart; likeliest first:"
-    return [heading, *(f"- {cause}" for cause in causes[:SHOWN_CAUSES])]
+def discrepancy(problem: Problem, coef: ArrayLike, intercept: ArrayLike, verdict: judge.Verdict) -> str:
+    """How far off the answer is, which conditions it breaks, and what the optimum is."""
+    lines = [f"{HEADLINES[verdict.status]}: {verdict.reason}"]
+    if not verdict:
+        b, b0 = problem.answer(coef, intercept)
+        broken = kkt.violations(problem, b, b0, most=SHOWN_VIOLATIONS)
+        lines += [violation.text for violation in broken if violation.size >= NOTABLE * broken[0].size]
+        lines += _beside_optimum(problem, b, b0)
+    return "\n  ".join(lines)
 
 
-def _headline(verdict: "judge.Verdict") -> str:
-    low, high = verdict.excess
-    allowed = f"(in units of the null loss; allowed {verdict.tol:.2g})"
-    if verdict.status == "pass":
-        return f"optimal: the objective is at most {high:.2g} above the optimum {allowed}"
-    if verdict.status == "undecided":
-        return f"undecided: the objective is between {low:.2g} and {high:.2g} above the optimum {allowed}: {verdict.reason}"
-    if low == np.inf:
-        return f"not optimal: {verdict.reason}"
-    return f"not optimal: the objective is at least {low:.3g} above the optimum {allowed}"
+def describe(found: list[Cause]) -> list[str]:
+    """A diagnosis as lines of text. It says so if no cause, or more than one, fits."""
+    if len(found) > 1:
+        heading = f"several causes ({len(found)}) explain it, and this answer cannot tell them apart; likeliest first:"
+        return [heading, *(f"- {cause}" for cause in found[:SHOWN_CAUSES])]
+    if found and found[0].name == "unexplained":
+        return [f"nothing explains it: {found[0].explanation}"]
+    return [f"likely cause: {cause}" for cause in found]
 
 
 def _beside_optimum(problem: Problem, coef: Array, intercept: Array) -> list[str]:

@@ -1,0 +1,61 @@
+"""An answer seen through one version of the loss. Guesses that differ only in their penalty share its gradient."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from oracle import fast
+from oracle.core.arithmetic import Array
+from oracle.core.families.base import Expansion
+from oracle.core.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Slope:
+    """The loss near a point, with one row for each response, in the units in which the penalty measures them."""
+
+    coef: Array  # (K, p)
+    intercept: Array  # (K, 1)
+    gradient: Array  # (K, p)
+    intercept_gradient: Array  # (K, 1)
+    curvature: float  # Of the intercept. A column's is about this times its mean square.
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """Only the loss of `data` counts here. The penalty, bounds and intercept rule are a Guess's."""
+
+    data: Problem
+    coef: Array
+    intercept: Array
+
+    def on(self, **changes: Any) -> "Point":
+        return Point(self.data.replace(**changes), self.coef, self.intercept)
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        sample = self.data.sample
+        return sample.loss.expand(sample.offset + self.intercept[..., None] + sample.design.dot(self.coef.T))
+
+    @cached_property
+    def slope(self) -> Slope:
+        unit = 1.0 if self.data.response_scale is None else self.data.response_scale[:, None]
+        residual = np.atleast_2d(self.expansion.gradient) * unit
+        curvature = np.atleast_2d(self.expansion.diagonal) * unit**2
+        return Slope(
+            np.atleast_2d(self.coef.T) / unit,
+            self.intercept.reshape(-1, 1) / unit,
+            self.data.sample.design.tdot(residual),
+            residual.sum(axis=1, keepdims=True),
+            float(curvature.sum(axis=1).mean()),
+        )
+
+    @cached_property
+    def refitted(self) -> "Point":
+        """The same coefficients with the intercept that suits them best."""
+        data = self.data
+        offset, no_columns = data.linear_predictor(self.coef), np.zeros((data.n, 1))
+        rest = data.replace(X=no_columns, offset=offset, penalty_factor=None, lower=None, upper=None, lam=1.0)
+        return Point(data, self.coef, np.asarray(fast.descend(rest).intercept))
