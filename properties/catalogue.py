@@ -24,7 +24,6 @@ PATHS = {
     "to-saturation": (4.0, 2.0, 1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005),
 }
 STARTS = ("sparser", "denser", "optimum", "opposite")
-EXTREME_AMOUNTS = {"micro": 1e-6, "mega": 1e6}
 UNTIDY_FORMS = ("unsorted", "duplicates", "explicit-zeros")
 
 _OPTION_FEATURES = {"penalty_factor": "factors", "lower": "bounds", "upper": "bounds", "ties": "efron"}
@@ -69,9 +68,9 @@ def _laws(family: str) -> Iterator[Check]:
     for law in LAWS:
         yield from (_check(f"law-{law}", family, name) for name in names.laws(family, law) if _holds(law, family, name))
     if family in names.COMMON_FAMILIES:
-        for law, name in names.extreme_laws(family):
-            for variant, amount in EXTREME_AMOUNTS.items():
-                yield replace(_check(f"law-{law}", family, name, variant, amount=amount), hard=True)
+        for law, name, amount in names.extreme_laws(family):
+            variant = "shrunk" if amount < 1 else "magnified"
+            yield replace(_check(f"law-{law}", family, name, variant, amount=amount), hard=True)
 
 
 def _holds(law: str, family: str, name: str) -> bool:

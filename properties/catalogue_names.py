@@ -6,7 +6,7 @@ several settings: a lasso with no intercept, or a ridge with one, must still mee
 
 from itertools import combinations, product
 
-from oracle.fixtures.cases_data import HARD, ORDINARY
+from oracle.fixtures.cases_data import ORDINARY
 
 COMMON_FAMILIES = ("gaussian", "binomial", "poisson")
 
@@ -61,22 +61,24 @@ def optimal(family: str) -> list[str]:
         *_join("basic", ("almost-lasso", "almost-ridge")),
         *_join("basic", usual, _RESPONSES[family]),
         *_join(designs, every if family in COMMON_FAMILIES else usual),
-        *_join(tuple(HARD), _usual_settings(family)[:2] if family in COMMON_FAMILIES else "lasso"),
+        *_join(
+            ("collinear", "very-wide", "mixed-units"),
+            _usual_settings(family)[:2] if family in COMMON_FAMILIES else "lasso",
+        ),
         *_join(("zero-column", "constant-columns"), "lasso", ("standardize", "zero-weights+standardize")),
+        *("large-means+lasso", "mixed-units+lasso+standardize"),
         *_join("wide", "lasso", ("weights", "non-negative")),
         *_join(tiny, [name for name in every if name.startswith("lasso")], "efron" if family == "cox" else ""),
         *_join(tiny[:3], ("lasso", "mixed", "ridge")),
     ]
     if family in ("gaussian", "mgaussian"):
         names += _join("basic", ("lasso", "ridge"), "large-response-mean")
+        names += _join("huge-means", "lasso", "standardize")
     if family in COMMON_FAMILIES:
         names += _join("basic", "lasso", "large-offset")
         names += _join("basic", ("ridge", "lasso+no-intercept"), "zero-lambda")
         names += _join("constant-columns", "lasso+no-intercept", "standardize")
-    # Without an intercept a large mean makes every column collinear, which "collinear" tests in moderation.
-    return [
-        name for name in names if not ("no-intercept" in name and ("large-means" in name or "large-response" in name))
-    ]
+    return names
 
 
 def laws(family: str, law: str) -> list[str]:
@@ -88,12 +90,15 @@ def laws(family: str, law: str) -> list[str]:
     return names + (_join("basic", "mixed", _everything(family)[0]) if law not in _LAW_OPTIONS else [])
 
 
-def extreme_laws(family: str) -> list[tuple[str, str]]:
-    """A law and a case, for changes of units so large that they meet any absolute cut-off."""
-    chosen = [*product(["scale-x"], _join("basic", ("lasso", "lasso+no-intercept", "ridge", "lasso+standardize")))]
-    if family == "gaussian":
-        chosen += product(["scale-y"], _join("basic", ("lasso", "lasso+no-intercept", "ridge")))
-    return [*chosen, ("scale-weights", "basic+lasso+weights")]
+def extreme_laws(family: str) -> list[tuple[str, str, float]]:
+    """A law, a case and an amount, for changes of units that meet any absolute cut-off or tolerance."""
+    plain = _join("basic", ("lasso", "lasso+no-intercept", "ridge"))
+    return [
+        *product(["scale-x"], plain, [1e-5, 1e6]),
+        *product(["scale-x"], ["basic+lasso+standardize"], [1e-8, 1e8]),
+        *product(["scale-y"], plain if family == "gaussian" else [], [1e-4, 1e6]),
+        *product(["scale-weights"], ["basic+lasso+weights"], [1e-6, 1e6]),
+    ]
 
 
 def forms(family: str, form: str) -> list[str]:

@@ -20,22 +20,15 @@ from oracle.core.problem import Problem
 from oracle.properties.catalogue import PATHS, STARTS, UNTIDY_FORMS
 from oracle.properties.laws import LAWS, Inapplicable
 from oracle.properties.records import Check
+from oracle.properties.trials_entries import KINDS
 from oracle.solvers.capabilities import Capabilities
-from oracle.solvers.contract import Entry, Request
+from oracle.solvers.contract import Request
 
 COMMON_OPTIONS = ("alpha", "weights", "offset", "penalty_factor", "standardize", "lower", "upper")
 OPTIONS = (*COMMON_OPTIONS, "power", "grouped", "response_scale", "strata", "ties")
 
 LAMBDAS = (0.5, 0.25, 0.1, 1.0, 0.05, 2.0, 0.02, 5.0, 0.0)
 HARD_CONDITION = 100  # Of the design. Coordinate descent needs about its square in sweeps.
-
-_ENTRY_KINDS: dict[Entry, str] = {
-    "lambda_max": "lambda-max",
-    "grid": "grid",
-    "path": "path",
-    "predict": "predict",
-    "iterates": "descent",
-}
 
 
 def problems(
@@ -65,7 +58,7 @@ def checks(draw: st.DrawFn, capabilities: Capabilities) -> Check:
     intercept = draw(st.sampled_from(capabilities.intercepts(entry)))
     options = [name for name in OPTIONS if capabilities.takes(name, entry)]
     problem = draw(problems(capabilities.families, options, intercept=intercept))
-    kind, arguments = draw(_fit_kinds(problem, capabilities)) if entry == "fit" else (_ENTRY_KINDS[entry], {})
+    kind, arguments = draw(_fit_kinds(problem, capabilities)) if entry == "fit" else (KINDS[entry], {})
     if kind == "path":
         arguments = {"multiples": PATHS[draw(st.sampled_from(["coarse", "lone"]))]}
     hard = _is_hard(problem) or arguments.get("form") in UNTIDY_FORMS

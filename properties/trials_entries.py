@@ -15,10 +15,19 @@ from oracle.core.problem import Problem
 from oracle.properties.laws import Inapplicable
 from oracle.properties.trials_examination import Examination, as_json
 from oracle.properties.trials_fit import finite_lambda_max, judge_path, lambdas_for
-from oracle.solvers.contract import Request
+from oracle.solvers.contract import Entry, Request
 
 ROUNDING = 1e-13  # Relative error allowed for our own sums in double precision.
 BLUNTEST = 0.1  # A lambda_max that the tolerance fixes no better than this is not worth comparing.
+
+# The kind of check that tries each entry point.
+KINDS: dict[Entry, str] = {
+    "lambda_max": "lambda-max",
+    "grid": "grid",
+    "path": "path",
+    "predict": "predict",
+    "iterates": "descent",
+}
 
 # What the top of a grid tends to leave out.
 _OMISSIONS: dict[str, dict[str, Any]] = {

@@ -19,7 +19,7 @@ from oracle.solvers.contract import Answer, Ask, Request
 ORDINARY_TOL = 1e-8
 HARD_TOL = 1e-4
 
-UNEXPLAINED = "wrong answer"  # The cause, when there is no better one.
+WRONG = "wrong answer"  # The cause, until a diagnosis gives a better one.
 
 _SEVERITY: dict[Status, int] = {"pass": 0, "skip": 1, "undecided": 2, "unconverged": 3, "error": 4, "fail": 5}
 
@@ -29,7 +29,7 @@ class Variation:
     """How a request differed from a plain fit, and the cause to give if nothing else explains a wrong answer."""
 
     text: str
-    cause: str = UNEXPLAINED
+    cause: str = WRONG
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +57,7 @@ class Examination:
         self._excesses: list[tuple[float, float]] = []
         self._changed: dict[str, None] = {}
         self._output: dict[str, None] = {}
+        self._latest = check.problem
 
     def require(self, request: Request) -> None:
         """Skip the check unless the solver can take this request, and it has a right answer."""
@@ -66,6 +67,7 @@ class Examination:
 
     def ask(self, request: Request) -> Any:
         self.require(request)
+        self._latest = request.problem
         reply = self._ask(request)
         self._changed |= dict.fromkeys(reply.changed)
         self._output[reply.output] = None
@@ -89,9 +91,9 @@ class Examination:
         elif answer.converged is False:
             status, cause = "unconverged", "did not converge"
         elif not (np.isfinite(answer.coef).all() and np.isfinite(answer.intercept).all()):
-            status, cause = "fail", "not finite"
+            status, cause = "fail", "not-finite"
         else:
-            status, cause = "fail", variation.cause if variation else UNEXPLAINED
+            status, cause = "fail", variation.cause if variation else WRONG
         self._output[answer.message] = None
         context = variation.text if variation else ""
         self._remarks.append(Remark(status, cause, context, judged=Judged(problem, answer, verdict)))
@@ -111,6 +113,7 @@ class Examination:
         settled = gravest.status in ("pass", "skip")
         output = "" if settled else "\n".join(filter(None, self._output))
         check, skipped = self.check, gravest.status == "skip"
+        asked = gravest.judged.problem if gravest.judged else self._latest
         return Result(
             check.id,
             gravest.status,
@@ -124,6 +127,7 @@ class Examination:
             tol=None if skipped else self.tol,
             evidence=self.evidence | ({"output": output} if output else {}) | dict(gravest.evidence),
             check=None if settled else check,
+            asked=None if settled or asked is check.problem else asked,
         )
 
 
@@ -138,16 +142,19 @@ def _gravity(remark: Remark) -> tuple[int, bool]:
 
 def _explained(remark: Remark, judged: Judged, diagnose: bool) -> Remark:
     problem, answer, verdict = judged.problem, judged.answer, judged.verdict
-    lines = [remark.message, diagnosis.explain(problem, answer.coef, answer.intercept, verdict)]
+    lines = [diagnosis.discrepancy(problem, answer.coef, answer.intercept, verdict)]
     if answer.converged is not None:
-        lines.append(f"  the solver said that it had {'converged' if answer.converged else 'not converged'}")
+        lines.append(f"the solver said that it had {'converged' if answer.converged else 'not converged'}")
     evidence: dict[str, Any] = {"given": as_json(answer)}
     if (optimum := fast.descend(problem)).converged:
         evidence["expected"] = as_json(optimum)
     cause = remark.cause
     if diagnose:
-        causes = diagnosis.diagnose(problem, answer.coef, answer.intercept, verdict.tol)
+        causes = diagnosis.causes(problem, answer.coef, answer.intercept, verdict)
         evidence["diagnosis"] = diagnosis.describe(causes)
-        if causes and remark.status == "fail":
+        lines += evidence["diagnosis"]
+        # Where the variation alone went wrong, only a proved cause says more than that does.
+        if remark.status == "fail" and (cause == WRONG or causes[0].confirmed):
             cause = causes[0].name
-    return replace(remark, cause=cause, message="\n".join(filter(None, lines)), evidence=evidence)
+    message = "\n".join(filter(None, [remark.message, "\n  ".join(lines)]))
+    return replace(remark, cause=cause, message=message, evidence=evidence)

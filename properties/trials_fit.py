@@ -10,7 +10,7 @@ from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.properties.laws import Inapplicable, Law
-from oracle.properties.trials_examination import HARD_TOL, UNEXPLAINED, Examination, Variation
+from oracle.properties.trials_examination import HARD_TOL, WRONG, Examination, Variation
 from oracle.solvers.contract import Answer, Request
 from oracle.solvers.forms import SPARSE_FORMS, dense
 
@@ -59,7 +59,7 @@ def sweep(exam: Examination, problem: Problem, multiples: Sequence[float]) -> No
     """A separate fit at each of these multiples of lambda."""
     lambdas = lambdas_for(problem, multiples)
     answers = [exam.ask(Request(problem.replace(lam=lam))) for lam in lambdas]
-    judge_path(exam, problem, lambdas, answers, UNEXPLAINED)
+    judge_path(exam, problem, lambdas, answers, WRONG)
 
 
 def in_form(exam: Examination, problem: Problem, form: str) -> None:
