@@ -38,6 +38,7 @@ class Result:
     evidence: Mapping[str, Any] = field(default_factory=dict)
     seconds: float = 0.0  # Spent in the solver.
     check: Check | None = None  # The input, kept unless the result is a pass or a skip.
+    asked: Problem | None = None  # The problem that went wrong, where the trial derived it from the check's.
 
 
 @dataclass(frozen=True, eq=False)

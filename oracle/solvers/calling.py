@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from inspect import Parameter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,10 @@ from oracle.core.design import is_sparse
 from oracle.core.errors import InputError
 from oracle.solvers import returns
 from oracle.solvers.capabilities import as_solver
-from oracle.solvers.contract import Answer, Reply, Request, Solver, SolverError, Unsupported
+from oracle.solvers.contract import LONGEST_TEXT, Answer, Reply, Request, Solver, SolverError, Unsupported
 from oracle.solvers.forms import arrange, dense
+from oracle.solvers.remote import RemoteEntry
 from oracle.solvers.signatures import invoke, parameters
-
-LONGEST_TEXT = 4000  # Characters kept of any one message or stream of chatter.
 
 _WARNINGS = threading.RLock()  # Python's warning filters belong to the whole process.
 
@@ -28,13 +28,16 @@ _WARNINGS = threading.RLock()  # Python's warning filters belong to the whole pr
 def call(solver: Solver | Callable[..., Any], request: Request) -> Reply:
     """Raises Unsupported or SolverError. Whether the solver can take the request is for `Capabilities` to say."""
     solver = as_solver(solver)
+    function = getattr(solver, request.entry)
+    if isinstance(function, RemoteEntry):
+        return function.ask(request)
     taken = parameters(solver, request.entry)
     originals = _arguments(request, taken)
     arrays = [name for name, value in originals.items() if isinstance(value, np.ndarray) or is_sparse(value)]
     copies = {name: arrange(name, originals[name], request.form) for name in arrays}
     with _WARNINGS, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        reply = _guarded(lambda: invoke(getattr(solver, request.entry), taken, originals | copies), request)
+        reply = _guarded(lambda: invoke(function, taken, originals | copies), request)
     if any("Convergence" in warning.category.__name__ for warning in caught):
         reply = replace(reply, value=_unconverged(reply.value))
     said = dict.fromkeys(f"{warning.category.__name__}: {warning.message}" for warning in caught)
@@ -74,10 +77,11 @@ def _attempt(run: Callable[[], Any], request: Request) -> Any:
     except BdbQuit:  # Quitting the debugger ends the run.
         raise KeyboardInterrupt from None
     except BaseException as error:
-        name = type(error).__name__
+        site = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"raises {type(error).__name__} at {Path(site.filename).name}:{site.lineno}"
         message = f"{request.entry} raised {traceback.format_exception_only(error)[0].strip()}"
         trace = "".join(traceback.format_exception(error))
-        raise SolverError(message[:LONGEST_TEXT], f"raises {name}", trace[-LONGEST_TEXT:]) from error
+        raise SolverError(message[:LONGEST_TEXT], cause, trace[-LONGEST_TEXT:]) from error
 
 
 def _unconverged(value: Any) -> Any:

@@ -93,14 +93,12 @@ def capabilities(solver: Solver | Callable[..., Any]) -> Capabilities:
 
 def probe(declared: Capabilities, ask: Ask, problems: Iterable[Problem]) -> Capabilities:
     """Learn whether `fit` has an intercept, from the first of the problems that it answers."""
-    if declared.takes("intercept"):
-        return declared
     for problem in problems:
         request = Request(problem)
         if problem.family == "cox" or declared.refusal(request):
             continue
         try:
-            return replace(declared, intercept=ask(request).has_intercept)
+            return replace(declared, intercept=ask(request).has_intercept or declared.takes("intercept"))
         except (Unsupported, SolverError):
             continue  # The checks will meet this again, and report it.
     return declared

@@ -8,6 +8,10 @@ from oracle.core.problem import Problem
 
 Entry: TypeAlias = Literal["fit", "lambda_max", "grid", "path", "predict", "iterates"]
 
+# The causes of the SolverErrors that cost a process. A run gives up on a solver that has too many.
+TIMED_OUT, CRASHED = "time-out", "crash"
+LONGEST_TEXT = 4000  # Characters kept of any one message or stream of chatter.
+
 
 class Unsupported(Exception):
     """A solver raises this, with a reason, to decline a case."""
