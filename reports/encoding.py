@@ -63,7 +63,8 @@ def decode_check(record: Any) -> Check:
 
 
 def encode_result(result: Result) -> dict[str, Any]:
-    record = {name: plain(value) for name, value in vars(result).items() if name != "check"}
+    record = {name: plain(value) for name, value in vars(result).items() if name not in ("check", "asked")}
+    record["asked"] = None if result.asked is None else encode_problem(result.asked)
     return record | {"check": None if result.check is None else encode_check(result.check)}
 
 
@@ -71,7 +72,7 @@ def decode_result(record: Any) -> Result:
     status, check = take(record, "status", str), take(record, "check", dict | None)
     if status not in STATUSES:
         raise InputError(f"{status!r:.60} is not a status")
-    evidence = take(record, "evidence", dict)
+    evidence, asked = take(record, "evidence", dict), take(record, "asked", dict | None)
     return Result(
         id=take(record, "id", str),
         status=status,
@@ -86,6 +87,7 @@ def decode_result(record: Any) -> Result:
         evidence={name: value if name in TEXT_EVIDENCE else numbers(value) for name, value in evidence.items()},
         seconds=take(record, "seconds", int | float),
         check=None if check is None else decode_check(check),
+        asked=None if asked is None else decode_problem(asked),
     )
 
 

@@ -1,7 +1,7 @@
 """One run of checks on one solver, and the rule that says whether it passed."""
 
 import platform
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime
@@ -46,6 +46,16 @@ class Report:
     stopped: str = ""  # Why the run ended early, if it did.
     seconds: float = 0.0
     date: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+
+    def __post_init__(self) -> None:
+        """Every failure belongs to a finding, so that no renderer can leave one out, even of a run cut short."""
+        covered = {name for finding in self.findings for name in finding.ids}
+        by_cause = defaultdict(list)
+        for result in self.failures:
+            if result.id not in covered:
+                by_cause[result.cause].append(result)
+        others = (Finding(cause, tuple(r.id for r in group), group[0]) for cause, group in by_cause.items())
+        object.__setattr__(self, "findings", (*self.findings, *others))
 
     @property
     def title(self) -> str:

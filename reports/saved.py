@@ -15,7 +15,7 @@ from oracle.reports.encoding import decode_result, encode_result
 from oracle.reports.report import Report
 from oracle.reports.text import printable
 
-REPORT_FILE, FAILURES_FOLDER = "report.json", "failures"
+REPORT_FILE, PAGE_FILE, FAILURES_FOLDER = "report.json", "report.html", "failures"
 _TEXT_FIELDS = ("solver", "version", "suite_version", "selection", "stopped", "date")
 
 
@@ -81,10 +81,14 @@ def _decode_finding(record: Any) -> Finding:
 def save_failure(
     result: Result, path: Location, *, solver: str = "", version: str = "", target: tuple[str, ...] = ()
 ) -> Path:
+    return write_text(path, failure_json(result, solver, version, target))
+
+
+def failure_json(result: Result, solver: str, version: str, target: tuple[str, ...]) -> str:
     if result.check is None:
         raise InputError(f"the result of {result.id!r} kept no input, so it cannot be saved for replay")
     body = {"solver": solver, "version": version, "target": list(target), "result": encode_result(result)}
-    return write_text(path, documents.dumps("failure", body))
+    return documents.dumps("failure", body)
 
 
 def load_failure(path: Location) -> Failure:

@@ -1,0 +1,45 @@
+"""Results by feature and family: where a solver is right, where it is wrong, and what was never tested."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from oracle.core.families import FAMILIES
+from oracle.properties.records import Result, Status
+from oracle.reports.report import blocks
+
+Matrix: TypeAlias = dict[str, dict[str, list[Result]]]  # By row, then by family.
+
+
+def families(results: Iterable[Result]) -> list[str]:
+    present = {result.family for result in results}
+    return [family for family in FAMILIES if family in present] + sorted(present - FAMILIES.keys())
+
+
+def by_feature(results: Iterable[Result]) -> Matrix:
+    return _matrix(results, lambda result: result.features)
+
+
+def by_kind(results: Iterable[Result]) -> Matrix:
+    return _matrix(results, lambda result: (result.kind,))
+
+
+def _matrix(results: Iterable[Result], rows: Callable[[Result], Iterable[str]]) -> Matrix:
+    matrix: Matrix = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        for row in dict.fromkeys(rows(result)):
+            matrix[row][result.family].append(result)
+    return {row: dict(cells) for row, cells in matrix.items()}
+
+
+def gravest(cell: Sequence[Result]) -> Status:
+    """The status that colours a cell. Skips colour it only if nothing in it was tested."""
+    present = Counter(result.status for result in ([*filter(blocks, cell)] or cell))
+    order: tuple[Status, ...] = ("fail", "error", "unconverged", "undecided", "pass", "skip")
+    return next(status for status in order if present[status])
+
+
+def score(cell: Sequence[Result]) -> tuple[int, int, int]:
+    """How many passed, were tested and were skipped."""
+    counts = Counter(result.status for result in cell)
+    return counts["pass"], len(cell) - counts["skip"], counts["skip"]
