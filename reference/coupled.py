@@ -11,7 +11,7 @@ from oracle.reference.grouped import GroupedSubproblem, GroupPenalty
 from oracle.reference.model import FARTHEST, Model
 from oracle.reference.subproblem import Subproblem
 
-FIRMING = 1e-8  # These losses ignore a common shift of eta. This share of the diagonal keeps W positive along it.
+FIRMING = 1e-12  # These losses ignore a common shift of eta. This share of the diagonal keeps W positive along it.
 
 
 class CoupledModel(Model):

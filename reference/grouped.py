@@ -76,7 +76,7 @@ class GroupPenalty(Penalty):
         left = smooth.violations(beta, g - self.l1 * self.directions(beta))
         # At zero the lasso term can cancel any pull whose norm is up to l1.
         cancelled = np.where(self.norms(beta) == 0, _ratio(self.l1, self.norms(left)), 0.0)
-        return left * np.maximum(1 - cancelled, 0)
+        return np.asarray(left * np.maximum(1 - cancelled, 0))
 
 
 @dataclass(frozen=True)

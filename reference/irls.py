@@ -11,14 +11,17 @@ from oracle.reference.subproblem import Subproblem
 
 HALVINGS = 100
 SUFFICIENT = 0.1  # The share of the fall that Q promises which P must deliver.
-ROUNDING = 1e-14  # A relative change in P that says nothing.
+ROUNDING = 1e-14  # A share of a sum that is too small to mean anything.
 
 
-def outer_steps(model: Model, beta: Array) -> Iterator[tuple[Array, float]]:
-    """Yield beta and each later iterate, with its KKT violation, for as long as they move."""
+def outer_steps(model: Model, beta: Array) -> Iterator[tuple[Array, float, float]]:
+    """Yield beta and each later iterate, with its objective and KKT violation, for as long as they move."""
     while True:
-        Q = model.approximate(beta)
-        yield beta, kkt_violation(Q, model.size)
+        P, Q = model.objective(beta), model.approximate(beta)
+        if not np.isfinite(P + Q.A.sum() + Q.Wr.sum()):  # Overflow leaves nothing to go on.
+            yield beta, P, np.inf
+            return
+        yield beta, P, kkt_violation(Q, model.size(P))
         target = beta.copy()
         list(Q.sweeps(target))
         beta = line_search(model, Q, shortcut(Q, target))
@@ -30,7 +33,7 @@ def line_search(model: Model, Q: Subproblem, target: Array) -> Array:
     """Halve the step from Q's origin to the target until P falls enough. A full step can overshoot without limit."""
     P = model.objective(Q.origin)
     promised = Q.change(Q.origin, target)
-    slack = ROUNDING * (abs(P) + model.size)
+    slack = ROUNDING * (abs(P) + model.size(P))
     for _ in range(HALVINGS):
         if model.objective(target) <= P + SUFFICIENT * promised + slack:
             return target
@@ -46,4 +49,5 @@ def kkt_violation(Q: Subproblem, size: float) -> float:
     """
     v = Q.penalty.violations(Q.origin, Q.X.T @ Q.Wr)
     D = Q.A + Q.penalty.l2
-    return float(np.max(v / np.sqrt(D) / np.sqrt(2 * size), where=v != 0, initial=0.0))
+    rounding = ROUNDING * abs(Q.X.T) @ abs(Q.Wr)
+    return float(np.max(v / np.sqrt(D) / np.sqrt(2 * size), where=v > rounding, initial=0.0))

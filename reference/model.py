@@ -60,12 +60,17 @@ class Model:
             beta[0] = loss.link(loss.w @ loss.y) - loss.w @ self.offset
         return np.clip(beta, self.penalty.lower, self.penalty.upper)
 
+    def size(self, P: float) -> float:
+        """The loss that there is to explain, which tolerances are shares of, given the objective reached so far.
+
+        The cold start's loss can overstate it, so P caps it. The floor keeps tolerances above the rounding of y.
+        """
+        unit, saturated = self.loss.unit(), float(self.loss.saturated())
+        return max(min(P + unit, self._cold_loss) - saturated, 1e-4 * unit)
+
     @cached_property
-    def size(self) -> float:
-        """The loss that there is to explain. The floor keeps tolerances above rounding when that is next to nothing."""
-        null = np.where(np.isfinite(self.penalty.lower) | np.isfinite(self.penalty.upper), 0.0, self.cold_start())
-        unexplained = self.loss.expand(self.eta(null)).value - self.loss.saturated()
-        return max(float(unexplained), 1e-4 * self.loss.unit())
+    def _cold_loss(self) -> float:
+        return float(self.loss.expand(self.eta(self.cold_start())).value)
 
     def pack(self, coef: Array, intercept: Array) -> Array:
         beta = np.r_[intercept + self.centre @ coef, coef]

@@ -6,56 +6,49 @@ smooth, and one linear solve does the work of thousands of sweeps.
 
 import numpy as np
 
-from oracle.core.arithmetic import Array, Indices
+from oracle.core.arithmetic import Array
 from oracle.reference.grouped import GroupPenalty
 from oracle.reference.subproblem import Subproblem
 
-DAMPING = 1e-12  # Added to a unit diagonal, so that dependent columns still give a step.
+DAMPING = 1e-13  # Added to a unit diagonal, so that dependent columns still give a step.
 HALVINGS = 20
 
 
 def shortcut(Q: Subproblem, beta: Array) -> Array:
     """Newton steps on the coefficients that are free to move. One that reaches zero or a bound is left there."""
+    penalty = Q.penalty if isinstance(Q.penalty, GroupPenalty) else GroupPenalty(**vars(Q.penalty), K=1)
     for _ in range(len(beta)):
-        low, high = _walls(Q, beta)
-        free = np.flatnonzero((low < beta) & (beta < high) & (Q.A + Q.penalty.l2 > 0))
-        step = np.zeros(len(beta))
-        step[free] = _newton_step(Q, beta, free)
-        wall = np.where(step > 0, high, low)
-        room = np.where(step != 0, (wall - beta) / step, np.inf)
-        length = min(1.0, room.min())
-        target = np.where(room <= length, wall, np.clip(beta + length * step, low, high))
-        for _ in range(HALVINGS):
+        target, stopped = _advance(penalty, beta, _newton_step(Q, penalty, beta))
+        for _ in range(HALVINGS):  # A group's norm is not quadratic, so the step can overshoot.
             if Q.change(beta, target) <= 0:
                 break
-            target, length = (beta + target) / 2, 1.0
+            target = (beta + target) / 2
         else:
             return beta
         beta = target
-        if length == 1:
+        if not stopped:
             break
     return beta
 
 
-def _walls(Q: Subproblem, beta: Array) -> tuple[Array, Array]:
-    """The box about beta within which the penalty is smooth."""
-    penalty = Q.penalty
-    kinked = penalty.l1 > 0
-    if isinstance(penalty, GroupPenalty):
-        kinked &= penalty.norms(beta) == 0
-    low = np.where(kinked & (beta >= 0), np.maximum(penalty.lower, 0), penalty.lower)
-    high = np.where(kinked & (beta <= 0), np.minimum(penalty.upper, 0), penalty.upper)
-    return low, high
-
-
-def _newton_step(Q: Subproblem, beta: Array, free: Indices) -> Array:
-    penalty = Q.penalty
-    direction = np.sign(beta)
-    hessian = Q.X[:, free].T @ Q.WX[:, free] + np.diag(penalty.l2[free])
-    if isinstance(penalty, GroupPenalty):
-        direction = penalty.directions(beta)
-        hessian += penalty.bending(beta, free)
-    downhill = Q.X.T @ Q.weighted_residual(beta) - penalty.l2 * beta - penalty.l1 * direction
+def _newton_step(Q: Subproblem, penalty: GroupPenalty, beta: Array) -> Array:
+    smooth = (penalty.norms(beta) > 0) | (penalty.l1 == 0)
+    free = np.flatnonzero(smooth & (penalty.lower < beta) & (beta < penalty.upper) & (Q.A + penalty.l2 > 0))
+    downhill = Q.X.T @ Q.weighted_residual(beta) - penalty.l2 * beta - penalty.l1 * penalty.directions(beta)
+    hessian = Q.X[:, free].T @ Q.WX[:, free] + np.diag(penalty.l2[free]) + penalty.bending(beta, free)
     unit = np.sqrt(np.diag(hessian))
     damped = hessian / np.outer(unit, unit) + DAMPING * np.eye(len(free))
-    return np.asarray(np.linalg.solve(damped, downhill[free] / unit) / unit)
+    step = np.zeros(len(beta))
+    step[free] = np.linalg.solve(damped, downhill[free] / unit) / unit
+    return step
+
+
+def _advance(penalty: GroupPenalty, beta: Array, step: Array) -> tuple[Array, bool]:
+    """Follow the step until something reaches a bound or shrinks to zero, and say whether anything did."""
+    bound = np.where(step > 0, penalty.upper, penalty.lower)
+    to_bound = np.where(step != 0, (bound - beta) / step, np.inf)
+    shrinkage = -penalty.totals(penalty.directions(beta) * step)
+    to_zero = np.where((shrinkage > 0) & (penalty.l1 > 0), penalty.norms(beta) / shrinkage, np.inf)
+    length = min(1.0, to_bound.min(), to_zero.min())
+    target = np.select([to_bound <= length, to_zero <= length], [bound, 0.0], beta + length * step)
+    return np.clip(target, penalty.lower, penalty.upper), length < 1

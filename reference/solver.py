@@ -21,7 +21,7 @@ from oracle.reference.model import Model
 Start: TypeAlias = tuple[ArrayLike, ArrayLike] | None
 
 TOL = 1e-12  # On the KKT violation, which has no units. Rounding leaves about 1e-15 on well-scaled data.
-MAX_STEPS = 500
+MAX_STEPS = 1000  # From the largest e^eta that a double holds, Newton's method takes about 700.
 MOST_ENTRIES = 10**8  # Of X made dense, which is held a few times over.
 
 
@@ -71,10 +71,10 @@ def iterates(
     origin = _starting_point(model, start)
     if per == "coordinate":
         return list(_coordinate_iterates(model, origin))
-    solutions = []
-    for beta, violation in islice(outer_steps(model, origin), max_steps + 1):
-        solutions.append(Solution(*model.unpack(beta), model.objective(beta), converged=violation <= tol))
-        if solutions[-1].converged:
+    solutions, legible = [], _legible(model)
+    for beta, P, violation in islice(outer_steps(model, origin), max_steps + 1):
+        solutions.append(Solution(*model.unpack(beta), P, converged=legible and violation <= tol))
+        if violation <= tol:
             break
     return solutions
 
@@ -84,6 +84,16 @@ def _coordinate_iterates(model: Model, origin: Array) -> Iterator[Solution]:
     yield Solution(*model.unpack(beta), P, converged=False)
     for _ in Q.sweeps(beta):
         yield Solution(*model.unpack(beta), P + Q.change(origin, beta), converged=False)
+
+
+def _legible(model: Model) -> bool:
+    """Whether each column's spread shows beside its mean. If not, the KKT conditions can hold at a poor answer.
+
+    Without centring the mean swamps the column's association. With it, the intercept cannot be stored closely enough.
+    """
+    moments = model.problem.sample.moments
+    faintest = 1e-10 if model.absorbs_shifts() else 1e-8
+    return bool(np.all((moments.variance == 0) | (np.sqrt(moments.variance) >= faintest * abs(moments.mean))))
 
 
 def _model(problem: Problem) -> Model:

@@ -60,17 +60,20 @@ def lambda_max(problem: Problem) -> Expr:
         raise InputError("the bounds keep a penalised coefficient from zero")
     eta = np.array(sp.symarray("eta", problem.offset.shape, real=True))
     loss, null = mean_loss(problem, eta), dict(zip(eta.flat, _null_predictor(problem).flat, strict=True))
-    slopes = np.array([sp.simplify(loss.diff(symbol).xreplace(null)) for symbol in eta.flat]).reshape(problem.n, -1)
+    # Never `simplify` these: it takes e^(p / q) for a polynomial of degree p, and a float's p can crash the process.
+    slopes = np.array([loss.diff(symbol).xreplace(null) for symbol in eta.flat]).reshape(problem.n, -1)
     associations = -_exact(_dense(problem)).T @ slopes * _response_scale(problem)
     thresholds = [sp.S.Zero]
     for j, b in enumerate(unknowns):
-        pulls = [c for c in associations[j] if v[j] and ((c > 0 and b.upper > 0) or (c < 0 and b.lower < 0))]
-        for c in [sp.sqrt(sum(c**2 for c in pulls))] if problem.grouped and pulls else pulls:
-            if problem.alpha == 0:
-                return sp.oo
+        pulls = [c for c in associations[j] if (c.is_positive and b.upper > 0) or (c.is_negative and b.lower < 0)]
+        if not pulls or not v[j]:
+            continue
+        if problem.alpha == 0:
+            return sp.oo
+        for c in [sp.sqrt(sum(c**2 for c in pulls))] if problem.grouped else pulls:
             values = {formulas.c: c / (v[j] * s[j]), formulas.alpha: sp.Rational(problem.alpha)}
             thresholds.append(formulas.lambda_max().xreplace(values))
-    return sp.Max(*thresholds)
+    return max(thresholds, key=lambda threshold: sp.N(threshold, DIGITS))
 
 
 def mean_loss(problem: Problem, eta: Any) -> Expr:

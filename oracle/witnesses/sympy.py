@@ -59,7 +59,7 @@ def working_response(family: str) -> Expr:
     eta + y*exp(-eta) - 1
     """
     z, L = sp.Dummy(), sp.Function("L")(eta)
-    taylor = sum(L.diff(eta, k) * (z - eta) ** k / sp.factorial(k) for k in range(3))
+    taylor = sp.Add(*(L.diff(eta, k) * (z - eta) ** k / sp.factorial(k) for k in range(3)))
     (least,) = sp.solve(taylor.diff(z), z)
     return least.subs({L.diff(eta, 2): curvature(family), L.diff(eta): gradient(family)})
 
