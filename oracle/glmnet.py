@@ -115,9 +115,11 @@ def lambda_sequence(X: Any, y: Any, **args: Any) -> Array:
 def _first_lambda(X: Any, y: Any, args: dict[str, Any]) -> tuple[float, Problem]:
     """lambda[1], and the lasso problem whose threshold it comes from."""
     alpha = inputs.scalar("alpha", args.get("alpha", 1.0), high=1.0)
-    lasso = problem(X, y, 1.0, **args | {"alpha": 1.0})
+    args = args | {"alpha": 1.0}
+    lasso = problem(X, y, 1.0, **args)
     if args.get("lower_limits") is not None or args.get("upper_limits") is not None:
-        unlimited = problem(X, y, 1.0, **args | {"alpha": 1.0, "lower_limits": None, "upper_limits": None})
+        args |= {"lower_limits": None, "upper_limits": None}
+        unlimited = problem(X, y, 1.0, **args)
         penalised = lasso.penalty_factor > 0
         lasso = lasso.replace(
             lower=np.where(penalised, unlimited.lower, lasso.lower),

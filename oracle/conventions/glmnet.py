@@ -9,10 +9,11 @@ from oracle.conventions import rules
 from oracle.core import inputs
 from oracle.core.arithmetic import Array, Mask
 from oracle.core.errors import InputError
+from oracle.core.moments import EPS
 from oracle.core.problem import PER_COLUMN, Problem
 
 OBJECT_FAMILIES = ("gamma", "tweedie", "probit")  # glmnet fits these only through an R family object.
-NEGLIGIBLE_VARIANCE = 10 * np.finfo(float).eps  # Family objects drop a column that varies less, whatever its units.
+NEGLIGIBLE_VARIANCE = 10 * EPS  # Family objects drop a column that varies less, whatever its units.
 
 
 def dropped_columns(problem: Problem, family_object: bool = False) -> Mask:
@@ -20,7 +21,7 @@ def dropped_columns(problem: Problem, family_object: bool = False) -> Mask:
     if family_object or problem.family in OBJECT_FAMILIES:
         return problem.sample.moments.variance < NEGLIGIBLE_VARIANCE
     every_row = problem if problem.weights.all() else problem.replace(weights=None)
-    return every_row.sample.moments.variance == 0
+    return np.equal(every_row.sample.moments.variance, 0)
 
 
 def spread(problem: Problem, family_object: bool = False) -> float:

@@ -23,3 +23,21 @@ class Cause:
 
     def __str__(self) -> str:
         return f"{self.name}: {self.explanation}"
+
+
+STOPPED_EARLY = Cause(
+    "stopped-early",
+    None,
+    "This looks like the right problem, stopped before its optimum. "
+    "Tighten the solver's tolerance, or raise its limit on iterations.",
+    confirmed=False,
+)
+UNEXPLAINED = Cause(
+    "unexplained",
+    None,
+    "No known convention or mistake, nor any two together, makes this answer optimal or nearly so. "
+    "Check that both sides have the same data and column order, and that the solver ran to convergence.",
+    confirmed=False,
+)
+UNDECIDED = Cause("undecided", None, "The answer was not proved wrong, so no cause was sought.", confirmed=False)
+NOT_FINITE = Cause("not-finite", None, "The answer holds NaN or infinity: look for overflow or a division by zero.")

@@ -27,8 +27,8 @@ def strengths(guess: Guess, negligible: float) -> Iterator[Guess]:
         departure = Departure("other-strengths", f"The whole penalty was {ratio:.6g} times the stated one")
         yield guess.times(ratio, ratio).but(fitted=1).noting(departure)
     if guess.l1 and guess.l2:
-        yield _having(guess, *_nonnegative_fit(pull - guess.l2 * ridge, lasso), guess.l2, fitted=1)
-    yield _having(guess, guess.l1, *_nonnegative_fit(pull - guess.l1 * lasso, ridge), fitted=1)
+        yield _having(guess, _nonnegative_fit(pull - guess.l2 * ridge, lasso)[0], guess.l2, fitted=1)
+    yield _having(guess, guess.l1, _nonnegative_fit(pull - guess.l1 * lasso, ridge)[0], fitted=1)
     l1, l2 = _nonnegative_fit(pull, lasso, ridge)
     yield _having(guess, l1, l2, fitted=2)
 
@@ -46,11 +46,14 @@ def _nonnegative_fit(target: Array, *columns: Array) -> list[float]:
 def _having(guess: Guess, l1: float, l2: float, fitted: int) -> Guess:
     parts = (("L1", l1, guess.l1), ("L2", l2, guess.l2))
     what = " and ".join(f"the {part} strength was {new:.6g}, not {old:.6g}" for part, new, old in parts if new != old)
-    gain = tuple(
-        gain * new / old if old else np.inf if new else gain
-        for gain, (_, new, old) in zip(guess.gain, parts, strict=True)
-    )
+    gain = _ratio(l1, guess.l1) * guess.gain[0], _ratio(l2, guess.l2) * guess.gain[1]
     return guess.but(l1=l1, l2=l2, gain=gain, fitted=fitted).noting(Departure("other-strengths", f"In effect, {what}"))
+
+
+def _ratio(new: float, old: float) -> float:
+    if old:
+        return new / old
+    return np.inf if new else 1.0
 
 
 def _emptying_strength(guess: Guess) -> Iterator[Guess]:
@@ -65,7 +68,7 @@ def _emptying_strength(guess: Guess) -> Iterator[Guess]:
 def frozen(guess: Guess, negligible: float) -> Iterator[Guess]:
     """The few coordinates that break their conditions while the rest meet theirs."""
     coef, gains = guess.point.coef.reshape(guess.data.p, -1), guess.gains
-    zero, worst = ~coef.any(axis=1), int(np.argmax(gains))
+    zero, worst = np.count_nonzero(coef, axis=1) == 0, int(np.argmax(gains))
     if not np.isfinite(gains).all():
         return
     if zero[worst]:

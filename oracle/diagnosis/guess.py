@@ -128,7 +128,7 @@ class Guess:
         return np.inf if np.isnan(total) else total
 
     def free(self, negligible: float) -> Mask:
-        """The coefficients that must satisfy an equation: clear of 0, by their effect on the loss, and of the bounds."""
+        """The coefficients that must satisfy an equation: clear of 0, by their effect, and of the bounds."""
         coef, (lower, upper) = np.atleast_2d(self.point.coef.T), self.box
         effect = (self.model[1] + self.strengths[1]) * self.point.slope.coef**2
         room = np.minimum(coef - lower, upper - coef)

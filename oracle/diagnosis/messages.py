@@ -9,7 +9,7 @@ from oracle.core.arithmetic import Array
 from oracle.core.errors import NotConverged
 from oracle.core.inputs import place
 from oracle.core.problem import Problem
-from oracle.diagnosis.cause import Cause
+from oracle.diagnosis.cause import UNEXPLAINED, Cause
 from oracle.diagnosis.search import causes
 
 HEADLINES = {"pass": "optimal", "fail": "not optimal", "undecided": "undecided, so not proved optimal"}
@@ -49,7 +49,7 @@ def describe(found: list[Cause]) -> list[str]:
     if len(found) > 1:
         heading = f"several causes ({len(found)}) explain it, and this answer cannot tell them apart; likeliest first:"
         return [heading, *(f"- {cause}" for cause in found[:SHOWN_CAUSES])]
-    if found and found[0].name == "unexplained":
+    if found == [UNEXPLAINED]:
         return [f"nothing explains it: {found[0].explanation}"]
     return [f"likely cause: {cause}" for cause in found]
 

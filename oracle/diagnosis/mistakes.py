@@ -149,7 +149,7 @@ def _standardized_uncentred(guess: Guess) -> Guesses:
 @mistake("standardized-n-1", "The columns were standardised with divisor n - 1", "scale them as stated")
 def _standardized_n_1(guess: Guess) -> Guesses:
     scaled = _standardising(guess)
-    for count in {guess.data.n, np.count_nonzero(guess.data.weights), guess.data.weights.sum()}:
+    for count in {guess.data.n, len(guess.data.sample.weights), float(guess.data.weights.sum())}:
         if count > 1:
             yield scaled.but(correction=float(np.sqrt(count / (count - 1))))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from oracle import fast
 from oracle.core.arithmetic import Array
+from oracle.core.errors import InputError
 from oracle.core.families.base import Expansion
 from oracle.core.problem import Problem
 
@@ -54,8 +55,11 @@ class Point:
 
     @cached_property
     def refitted(self) -> "Point":
-        """The same coefficients with the intercept that suits them best."""
+        """The same coefficients with the intercept that suits them best, if there is one."""
         data = self.data
         offset, no_columns = data.linear_predictor(self.coef), np.zeros((data.n, 1))
-        rest = data.replace(X=no_columns, offset=offset, penalty_factor=None, lower=None, upper=None, lam=1.0)
-        return Point(data, self.coef, np.asarray(fast.descend(rest).intercept))
+        try:
+            rest = data.replace(X=no_columns, offset=offset, penalty_factor=None, lower=None, upper=None, lam=1.0)
+            return Point(data, self.coef, np.asarray(fast.descend(rest).intercept))
+        except InputError:
+            return self

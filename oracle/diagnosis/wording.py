@@ -7,6 +7,12 @@ from oracle.core.problem import Problem
 from oracle.diagnosis.guess import Guess
 
 SETTINGS = ("family", "intercept", "standardize", "grouped", "ties")
+UNTESTED = "With so few non-zero coefficients many other accounts would fit as well, so this is weak evidence"
+
+
+def approximate(before: float, after: float) -> str:
+    change = f"from {before:.2g} to" if before < np.inf else "to"
+    return f"This fits only approximately: it cuts the excess {change} {after:.2g}, as a loose stop would allow"
 
 
 def explanation(stated: Problem, guess: Guess, solved: Problem | None, doubt: str = "") -> str:
