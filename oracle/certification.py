@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -116,7 +116,7 @@ def explore(
     subject = subject_of(solver)
     session = Session(job_for(subject.solver, isolate=isolate, timeout=timeout))
 
-    def checks() -> Iterator[Check]:  # A generator, so that it starts once the session has met the solver.
+    def checks() -> Generator[Check, None, None]:  # Lazy: the session must meet the solver first.
         with closing(drawn_checks(session.job.capabilities, seed)) as drawn:
             yield from islice(drawn, examples)
 
@@ -153,7 +153,7 @@ def _run(
             _collect(results, stream, total, seconds)
         findings = group(filter(blocks, results))
         if shrink:
-            _shrink(findings, Shrinker(session))
+            _shrink(findings, session)
     except KeyboardInterrupt:
         session.stopped = "interrupted"
         findings = findings or group(filter(blocks, results))
@@ -176,9 +176,10 @@ def _collect(results: list[Result], stream: Iterable[Result], total: int | None,
             return
 
 
-def _shrink(findings: list[Finding], shrinker: Shrinker) -> None:
+def _shrink(findings: list[Finding], session: Session) -> None:
+    shrinker = Shrinker()
     for position in _progress(range(len(findings)), "shrinking", len(findings)):
-        for smaller in shrinker.steps(findings[position].smallest):
+        for smaller in shrinker.steps(findings[position].smallest, session):
             findings[position] = replace(findings[position], smallest=smaller)
 
 

@@ -1,13 +1,13 @@
 """Show many failures with one cause as one finding, with the smallest input that still shows it."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from oracle.properties.records import Finding, Result
 from oracle.properties.runner import Session
-from oracle.properties.shrink import shrink, size
+from oracle.properties.shrink import explanations, shrink
 from oracle.solvers.contract import CRASHED, TIMED_OUT
 
 SECONDS_EACH, SECONDS_IN_ALL = 8.0, 30.0  # For shrinking. Only a slow or badly broken solver reaches them.
@@ -17,33 +17,33 @@ _NOT_REPEATED = "This input alone does not crash a new worker: an earlier call m
 
 
 def group(failures: Iterable[Result]) -> list[Finding]:
-    """The commonest cause first. Each starts from an ordinary, plain and small case, if it has one."""
-    by_cause = defaultdict(list)
-    for failure in failures:
-        by_cause[failure.cause].append(failure)
-    findings = [
-        Finding(cause, tuple(failure.id for failure in sharing), min(sharing, key=_complexity))
-        for cause, sharing in by_cause.items()
-    ]
-    return sorted(findings, key=lambda finding: -len(finding.ids))
+    """The commonest cause first. An answer that has several explanations goes with the one that explains the most."""
+    findings, left = [], list(failures)
+    while left:
+        votes = Counter(cause for failure in left for cause in explanations(failure))
+        cause = max(dict.fromkeys(failure.cause for failure in left), key=votes.__getitem__)
+        sharing = [failure for failure in left if cause in explanations(failure)]
+        left = [failure for failure in left if cause not in explanations(failure)]
+        clearest = min((failure for failure in sharing if failure.cause == cause), key=_complexity)
+        findings.append(Finding(cause, tuple(failure.id for failure in sharing), clearest))
+    return findings
 
 
 def _complexity(failure: Result) -> tuple[object, ...]:
-    entries = size(failure.check.problem) if failure.check else ()
-    return failure.hard, failure.kind != "optimal", failure.family != "gaussian", entries
+    """Shrinking starts best from an ordinary, unambiguous, plain and small case."""
+    entries = failure.check.problem.n * failure.check.problem.p if failure.check else 0
+    return failure.hard, len(explanations(failure)), failure.kind != "optimal", failure.family != "gaussian", entries
 
 
 class Shrinker:
     """Shrinks the failures of one run, within one allowance of time."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self) -> None:
         self._seconds = SECONDS_IN_ALL
 
-    def steps(self, failure: Result) -> Iterator[Result]:
+    def steps(self, failure: Result, session: Session) -> Iterator[Result]:
         """Ever better examples of this failure. Whoever is interrupted keeps the last."""
-        session, started = self._session, time.monotonic()
-        seconds = min(SECONDS_EACH, self._seconds)
+        started, seconds = time.monotonic(), min(SECONDS_EACH, self._seconds)
         too_slow = failure.cause == TIMED_OUT and session.isolated.limit > seconds / 2
         if failure.check is None or failure.status == "undecided" or session.dead or too_slow:
             return

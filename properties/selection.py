@@ -26,7 +26,7 @@ def expectations(checks: Sequence[Check], expected_failures: Mapping[str, str] |
         return {}
     if not isinstance(expected_failures, Mapping):
         raise InputError("expected_failures must map each id, or pattern of ids, to a reason")
-    reasons = {}
+    reasons: dict[str, str] = {}
     for pattern, reason in expected_failures.items():
         if not (isinstance(pattern, str) and isinstance(reason, str) and reason.strip()):
             raise InputError(f"the expected failure {pattern!r:.80} must be an id or a pattern, with a reason")

@@ -52,7 +52,12 @@ def shrink(failure: Result, run: Callable[[Check], Result], seconds: float) -> I
                     position += 1
 
 
-def size(problem: Problem) -> tuple[int, int]:
+def explanations(failure: Result) -> set[str]:
+    """Its cause, and any others that would give the same answer."""
+    return {failure.cause, *failure.evidence.get("causes", ())}
+
+
+def _size(problem: Problem) -> tuple[int, int]:
     """The entries of X, then the characters that it takes to write the problem down."""
     return problem.n * problem.p, len(_written(problem))
 
@@ -68,14 +73,14 @@ def _simpler(problem: Problem, changes: Changes, tried: set[str]) -> Problem | N
     except InputError:
         return None
     written = _written(changed)
-    if written in tried or size(changed) >= size(problem):
+    if written in tried or _size(changed) >= _size(problem):
         return None
     tried.add(written)
     return changed
 
 
 def _same_failure(result: Result, failure: Result) -> bool:
-    if (result.status, result.cause) != (failure.status, failure.cause):
+    if (result.status, result.cause) != (failure.status, failure.cause) or explanations(result) - explanations(failure):
         return False
     if not (result.excess and failure.excess and failure.tol) or failure.excess[0] <= failure.tol:
         return True

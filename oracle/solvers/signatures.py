@@ -52,7 +52,7 @@ def parameters(solver: Solver, entry: Entry) -> dict[str, Parameter]:
 def invoke(function: Callable[..., Any], taken: Mapping[str, Parameter], arguments: Mapping[str, Any]) -> Any:
     """Pass the data by position where they come first, as wrappers expect, and the rest by name."""
     by_position: list[Any] = []
-    by_name = {}
+    by_name: dict[str, Any] = {}
     for name, parameter in taken.items():
         leading = name in ("X", "y") and not by_name and parameter.kind != Parameter.KEYWORD_ONLY
         if leading or parameter.kind == Parameter.POSITIONAL_ONLY:

@@ -143,9 +143,6 @@ def _serve(pipe: Connection, lifeline: Connection, log: Path) -> None:
         faulthandler.dump_traceback_later(0.9 * seconds, file=2)  # The report then shows where it hung.
         value = function(subject, argument)
         faulthandler.cancel_dump_traceback_later()
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(ValueError):  # The solver has closed it.
-                stream.flush()
         pipe.send(value)
 
 
@@ -154,6 +151,7 @@ def _detach(lifeline: Connection, log: Path) -> None:
     descriptor = os.open(log, os.O_WRONLY | os.O_APPEND)
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)
+    sys.stdout = sys.stderr  # Which is written line by line, so that a crash loses nothing.
     faulthandler.enable(file=2)
     if os.name == "posix":
         os.setsid()
