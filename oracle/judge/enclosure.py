@@ -32,7 +32,7 @@ def prove(problem: Problem) -> Enclosure:
         raise Unprovable("prove does not take the grouped penalty; check still judges any answer to it")
     with np.errstate(all="ignore"), high_precision():
         best = points.best_point(problem)
-        which = points.watched(problem, best, 0)
+        which = points.watched(problem, best)
         while points.within_precise_limit(problem, len(which)):
             block = Block.of(problem, PRECISE, which)
             x, moving = polish(block, block.point(points.restricted(best, which)))

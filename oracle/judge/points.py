@@ -3,7 +3,10 @@
 import numpy as np
 
 from oracle.core.arithmetic import Array, Indices, Mask
+from oracle.core.design import Design
+from oracle.core.errors import NoMinimiser
 from oracle.core.exact import dense
+from oracle.core.existence import require_minimiser
 from oracle.core.families.base import SingleLoss
 from oracle.core.problem import Problem
 from oracle.fast import descend
@@ -40,6 +43,17 @@ def best_point(problem: Problem, start: Array | None = None) -> Array:
     return feasible(problem, np.nan_to_num(stacked(solution.coef, solution.intercept), posinf=0, neginf=0))
 
 
+def best_within(problem: Problem, which: Indices, start: Array) -> Array:
+    """The best point that uses only these columns."""
+    per_column = {name: getattr(problem, name)[which] for name in ("penalty_factor", "lower", "upper")}
+    try:
+        values = best_point(problem.replace(X=Design(problem.X).columns(which), **per_column), start)
+    except NoMinimiser:
+        require_minimiser(problem)  # Says the same, with the right numbers for the columns.
+        raise
+    return restricted(feasible(problem, extended(problem, values, which)), which)
+
+
 def null_point(problem: Problem) -> Array:
     """The best intercept when every coefficient is 0, as a point of the block with no columns."""
     sample = problem.sample
@@ -54,13 +68,15 @@ def null_point(problem: Problem) -> Array:
     return best_point(bare)[..., :1]
 
 
-def watched(problem: Problem, point: Array, everything_below: int) -> Indices:
-    """The columns that a first attempt encloses closely. One pass in floats is expected to dismiss the rest."""
-    if problem.n * problem.p <= everything_below:
-        return np.arange(problem.p)
+def support(point: Array) -> Indices:
+    return np.flatnonzero(np.atleast_2d(point)[:, 1:].any(axis=0))
+
+
+def watched(problem: Problem, point: Array) -> Indices:
+    """The columns to enclose closely. One pass in floats is expected to dismiss the rest."""
     lower, upper = problem.box
-    smooth = (problem.penalty_factor == 0) | (problem.lam * problem.alpha == 0)
-    chosen = np.atleast_2d(point)[:, 1:].any(axis=0) | (smooth & (lower < upper))
+    chosen = ((problem.penalty_factor == 0) | (problem.lam * problem.alpha == 0)) & (lower < upper)
+    chosen[support(point)] = True
     return np.arange(problem.p) if 2 * chosen.sum() > problem.p else np.flatnonzero(chosen)
 
 

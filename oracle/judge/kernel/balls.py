@@ -33,10 +33,6 @@ class Ball:
     def radius(self) -> Any:
         return np.zeros(np.shape(self.mid)) if self.rad is None else self.rad
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return np.shape(self.mid)
-
     def __getitem__(self, index: Any) -> "Ball":
         return Ball(self.mid[index], None if self.rad is None else self.rad[index])
 
@@ -184,6 +180,9 @@ class Balls(Enclosing):
             np.nextafter(x.mid + x.rad, np.inf), np.inf
         )
 
+    def largest(self, x: Ball) -> float:
+        return float(np.fmin((abs(x.mid).max() + x.radius.max()) * GROW, np.inf))
+
     def where(self, mask: Mask, x: Numbers, otherwise: Numbers) -> Ball:
         a, b = _ball(x), _ball(otherwise)
         return Ball(np.where(mask, a.mid, b.mid), np.where(mask, a.radius, b.radius))
@@ -191,7 +190,7 @@ class Balls(Enclosing):
     def join(self, parts: list[Ball], axis: int = -1) -> Ball:
         return Ball(np.concatenate([x.mid for x in parts], axis), np.concatenate([x.radius for x in parts], axis))
 
-    def solve(self, matrix: Ball, vector: Ball) -> Ball | None:
+    def solve(self, matrix: Ball, vector: Ball) -> Numbers | None:
         size = len(vector.mid)
         if size == 1:
             return vector / matrix[0] if abs(matrix.mid) > matrix.radius else None
@@ -203,10 +202,10 @@ class Balls(Enclosing):
             return None
         # For any R: if |I - R A| <= c < 1, then A is regular and |A^-1 v - R v| <= c |R v| / (1 - c).
         near, defect = (_linear(R.__matmul__, abs(R).__matmul__, x, size) for x in (vector, matrix))
-        c = self.bounds(self.sum(abs(np.eye(size) - defect), axis=1))[1].max()
+        c = self.largest(self.sum(abs(np.eye(size) - defect), axis=1))
         if not c < 1:
             return None
-        return _rounded(near.mid, 0.0, near.rad, c / (1 - c) * self.bounds(abs(near))[1].max()) * unit
+        return _rounded(near.mid, 0.0, near.rad, c / (1 - c) * self.largest(near)) * unit
 
     def columns(self, sample: Sample, which: Indices, *, may_shift: bool) -> BallColumns:
         design, shift = sample.design, np.zeros(len(which))

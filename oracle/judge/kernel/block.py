@@ -34,7 +34,8 @@ class Block:
     def narrowed(self, entries: Mask) -> tuple["Block", Indices]:
         """The block of just the columns that these entries lie in, and where its entries stand in this one."""
         positions = np.flatnonzero(np.atleast_2d(entries)[:, 1:].any(axis=0))
-        return Block(self.problem, self.ar, self.which[positions], self.Z.take(positions)), np.append(0, positions + 1)
+        narrow = Block(self.problem, self.ar, self.which[positions], self.Z.take(positions))
+        return narrow, np.concatenate([[0], positions + 1])
 
     @property
     def loss(self) -> Loss:
@@ -85,12 +86,13 @@ class Block:
         return Ball(mid, rad)
 
     def predict(self, x: Numbers) -> Numbers:
-        if len(self.which):
-            return x[..., :1] + self.Z.dot(x[..., 1:])
-        return x[..., np.zeros(len(self.loss.weights), np.intp)]
+        """Z x. With no columns it is the same for every row, and is left to broadcast."""
+        return x[..., :1] + self.Z.dot(x[..., 1:]) if len(self.which) else x
 
     def linear_predictor(self, x: Numbers) -> Numbers:
-        return self.predict(x) if self.problem.given["offset"] is None else self.predict(x) + self.problem.sample.offset
+        if len(self.which) and self.problem.given["offset"] is None:
+            return self.predict(x)
+        return self.predict(x) + self.problem.sample.offset
 
     def gradient(self, theta: Numbers) -> Numbers:
         """The transpose of `predict`."""

@@ -25,6 +25,10 @@ class Enclosing(Arithmetic, ABC):
     def bounds(self, x: Numbers) -> tuple[Any, Any]:
         """Floats below and above x. They are infinite, never NaN, where nothing is known."""
 
+    def largest(self, x: Numbers) -> float:
+        """A float above max |x|."""
+        return float(self.bounds(abs(x))[1].max())
+
     @abstractmethod
     def sqrt(self, x: Numbers) -> Numbers:
         """The root of an x whose exact value is known not to be negative."""
