@@ -24,6 +24,7 @@ from oracle.witnesses.units import Units, natural_units, rows
 Expression: TypeAlias = Any
 
 TIGHT = {"solver": "CLARABEL", "tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10, "tol_feas": 1e-10, "max_iter": 500}
+TIGHT["max_step_fraction"] = 0.9  # At the default of 0.99 Clarabel often stalls short of these tolerances.
 NEWTON_STEPS, HALVINGS = 50, 40
 NEWTON_GAIN = 1e-10  # A probit step that promises less than this is the last.
 
