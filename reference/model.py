@@ -1,12 +1,12 @@
 """A Problem with one response per row, as plain arrays: its objective P, and the subproblem Q that approximates it."""
 
 from functools import cached_property
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from oracle.core.arithmetic import Array
-from oracle.core.families.base import Loss
+from oracle.core.families.base import Loss, SingleLoss
 from oracle.core.problem import Problem
 from oracle.reference.coordinate import Penalty
 from oracle.reference.subproblem import Subproblem
@@ -37,6 +37,7 @@ class Model:
         self.penalty = Penalty(np.r_[0, problem.l1], np.r_[0, problem.l2], np.r_[-limit, lower], np.r_[limit, upper])
 
     def absorbs_shifts(self) -> bool:
+        """Whether adding a constant to a column leaves the best coefficients as they are."""
         return self.problem.intercept
 
     def eta(self, beta: Array) -> Array:
@@ -56,7 +57,7 @@ class Model:
         """Coefficients as near to zero as their bounds allow, and an intercept that about fits the mean response."""
         beta = np.zeros(self.X.shape[1])
         if self.problem.intercept:
-            loss: Any = self.loss
+            loss = cast(SingleLoss, self.loss)
             beta[0] = loss.link(loss.w @ loss.y) - loss.w @ self.offset
         return np.clip(beta, self.penalty.lower, self.penalty.upper)
 
@@ -73,6 +74,7 @@ class Model:
         return float(self.loss.expand(self.eta(self.cold_start())).value)
 
     def pack(self, coef: Array, intercept: Array) -> Array:
+        """The beta for a caller's coefficients and intercept, moved inside the bounds."""
         beta = np.r_[intercept + self.centre @ coef, coef]
         return np.asarray(np.clip(beta, self.penalty.lower, self.penalty.upper))
 

@@ -6,7 +6,7 @@ smooth, and one linear solve does the work of thousands of sweeps.
 
 import numpy as np
 
-from oracle.core.arithmetic import Array
+from oracle.core.arithmetic import Array, Mask
 from oracle.reference.grouped import GroupPenalty
 from oracle.reference.subproblem import Subproblem
 
@@ -17,30 +17,35 @@ HALVINGS = 20
 def shortcut(Q: Subproblem, beta: Array) -> Array:
     """Newton steps on the coefficients that are free to move. One that reaches zero or a bound is left there."""
     penalty = Q.penalty if isinstance(Q.penalty, GroupPenalty) else GroupPenalty(**vars(Q.penalty), K=1)
-    for _ in range(len(beta)):
-        target, stopped = _advance(penalty, beta, _newton_step(Q, penalty, beta))
+    free = np.flatnonzero(_movable(penalty, beta) & (Q.A + penalty.l2 > 0))
+    gram = Q.X[:, free].T @ Q.WX[:, free] + np.diag(penalty.l2[free])
+    for _ in range(len(free)):
+        downhill = Q.X.T @ Q.weighted_residual(beta) - penalty.l2 * beta - penalty.l1 * penalty.directions(beta)
+        step = np.zeros(len(beta))
+        step[free] = _solve(gram + penalty.bending(beta, free), downhill[free])
+        target, stopped = _advance(penalty, beta, step)
         for _ in range(HALVINGS):  # A group's norm is not quadratic, so the step can overshoot.
             if Q.change(beta, target) <= 0:
                 break
             target = (beta + target) / 2
         else:
             return beta
-        beta = target
         if not stopped:
-            break
+            return target
+        beta, kept = target, _movable(penalty, target)[free]
+        free, gram = free[kept], gram[np.ix_(kept, kept)]
     return beta
 
 
-def _newton_step(Q: Subproblem, penalty: GroupPenalty, beta: Array) -> Array:
+def _movable(penalty: GroupPenalty, beta: Array) -> Mask:
     smooth = (penalty.norms(beta) > 0) | (penalty.l1 == 0)
-    free = np.flatnonzero(smooth & (penalty.lower < beta) & (beta < penalty.upper) & (Q.A + penalty.l2 > 0))
-    downhill = Q.X.T @ Q.weighted_residual(beta) - penalty.l2 * beta - penalty.l1 * penalty.directions(beta)
-    hessian = Q.X[:, free].T @ Q.WX[:, free] + np.diag(penalty.l2[free]) + penalty.bending(beta, free)
+    return np.asarray(smooth & (penalty.lower < beta) & (beta < penalty.upper))
+
+
+def _solve(hessian: Array, downhill: Array) -> Array:
     unit = np.sqrt(np.diag(hessian))
-    damped = hessian / np.outer(unit, unit) + DAMPING * np.eye(len(free))
-    step = np.zeros(len(beta))
-    step[free] = np.linalg.solve(damped, downhill[free] / unit) / unit
-    return step
+    damped = hessian / np.outer(unit, unit) + DAMPING * np.eye(len(unit))
+    return np.asarray(np.linalg.solve(damped, downhill / unit) / unit)
 
 
 def _advance(penalty: GroupPenalty, beta: Array, step: Array) -> tuple[Array, bool]:
