@@ -111,9 +111,9 @@ def _array(values: Any) -> Any:
 
 def _heeding(caught: list[warnings.WarningMessage], answer: Answer) -> Answer:
     """A warning of non-convergence outweighs any flag. It does not name a lambda, so it covers a whole path."""
-    warned = any("Convergence" in warning.category.__name__ for warning in caught)
-    said = dict.fromkeys([answer.message, *(f"{warning.category.__name__}: {warning.message}" for warning in caught)])
-    return replace(answer, converged=False if warned else answer.converged, message="\n".join(filter(None, said)))
+    said = dict.fromkeys(f"{warning.category.__name__}: {warning.message}" for warning in caught)
+    converged = False if any("converge" in text.lower() for text in said) else answer.converged
+    return replace(answer, converged=converged, message="\n".join([answer.message, *said]).strip())
 
 
 def adapter(

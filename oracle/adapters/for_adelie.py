@@ -70,7 +70,7 @@ def solved(case: Case, lambdas: Any, **changes: Any) -> Any:
 def answers(case: Case, lambdas: Any) -> list[Answer]:
     state = solved(case, lambdas)
     coefs = state.betas.toarray().reshape(-1, *case.problem.coef_shape)
-    found = [Answer(coef, intercept, True) for coef, intercept in zip(coefs, state.intercepts, strict=True)]
+    found = [Answer(*fit, not state.error, state.error) for fit in zip(coefs, state.intercepts, strict=True)]
     return unfinished(found, len(lambdas), case, state.error)
 
 

@@ -1,5 +1,9 @@
 """glmstar, which imports as `glmnet`. Weights, offsets and survival times are columns of a table that stands for y."""
 
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +29,23 @@ NETS = {
     "mgaussian": glmnet.MultiGaussNet,
     "cox": glmnet.CoxNet,
 }
+
+
+@contextmanager
+def log_as_warnings() -> Iterator[None]:
+    """GLMNet admits non-convergence only at debug level, on the root logger."""
+
+    def divert(record: logging.LogRecord) -> bool:
+        if "not converge" in record.getMessage():
+            warnings.warn(record.getMessage(), stacklevel=1)
+        return False
+
+    with ExitStack() as undo:
+        undo.callback(logging.root.setLevel, logging.root.level)
+        undo.callback(logging.root.removeFilter, divert)
+        logging.root.setLevel(logging.DEBUG)
+        logging.root.addFilter(divert)
+        yield
 
 
 def table_of(case: Case) -> tuple[Any, dict[str, Any]]:
@@ -57,16 +78,16 @@ def fitted(case: Case, lambdas: Any, **settings: Any) -> Any:
     if problem.family == "multinomial":
         settings["grouped"] = problem.grouped
     if problem.family in OBJECT_FAMILIES:
-        family = statsmodels_families.family_of(problem)
-        return glmnet.GLMNet(family=family, control=GLMNetControl(**case.controls), **settings).fit(case.X, table)
+        family, control = statsmodels_families.family_of(problem), GLMNetControl(**case.controls, logging=True)
+        with log_as_warnings():
+            return glmnet.GLMNet(family=family, control=control, **settings).fit(case.X, table)
     return NETS[problem.family](control=FastNetControl(**case.controls), **settings).fit(case.X, table)
 
 
 def path(case: Case) -> list[Answer]:
     model = fitted(case, case.lambdas)
-    converged = model.reg_glm_est_.converged_ if case.problem.family in OBJECT_FAMILIES else True
     fits = zip(model.coefs_, model.intercepts_, model.lambda_values_, strict=True)
-    answers = [Answer(coef, intercept, bool(converged)) for coef, intercept, lam in fits if lam != np.inf]
+    answers = [Answer(coef, intercept, True) for coef, intercept, lam in fits if lam != np.inf]
     return unfinished(answers, len(case.lambdas), case, "")
 
 

@@ -43,7 +43,7 @@ def predict(case: Case) -> Any:
 
 
 def path(case: Case) -> list[Answer]:
-    model = fitted(case, alpha_search=True, alpha=case.lambdas)
+    model = fitted(case, alpha_search=True, alpha=list(case.lambdas))  # It cannot take an array here.
     return [Answer(*fit, converged=True) for fit in zip(model.coef_path_, model.intercept_path_, strict=True)]
 
 

@@ -11,7 +11,7 @@ from oracle.adapters.case import Case, adapter, column_unit, decline
 from oracle.adapters.estimators import answer_of, started
 from oracle.solvers.contract import Answer, Solver
 
-TIGHT = {"tol": 1e-10, "max_iter": 200}
+TIGHT = {"tol": 1e-10, "max_iter": 30}  # Each iteration may take 50,000 epochs, or 1,000 Newton steps.
 DATAFITS = {
     "gaussian": datafits.Quadratic,
     "binomial": datafits.Logistic,

@@ -14,6 +14,7 @@ TIGHT = {"tol": 1e-10, "max_iter": 1000}
 def fitted(case: Case) -> Any:
     decline(0 < case.problem.alpha < 1, "liblinear takes no mixed penalty")
     decline(case.problem.lam == 0, "liblinear needs a penalty")
+    decline(case.problem.intercept, "liblinear penalises the intercept")
     settings = conventions.settings("sklearn-liblinear", case.problem) | case.scaled("tol")
     return logistic.estimator(case, "liblinear", settings).fit(case.X, case.y, sample_weight=case.weights)
 

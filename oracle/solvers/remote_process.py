@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import IO, cast
 
-from oracle.solvers.contract import SolverError
+from oracle.solvers.contract import CRASHED, TIMED_OUT, SolverError
 
 LONGEST_REPLY = 64 * 2**20  # Bytes. The catalogue's longest is under a hundredth of this.
 LONGEST_CHATTER = 4000  # Bytes kept from the end of standard error, for each call.
@@ -50,7 +50,7 @@ class Child:
             while not answered:
                 left = None if deadline is None else deadline - time.monotonic()
                 if left is not None and left <= 0:
-                    raise SolverError(f"no reply came in {seconds:g} s. Is standard output flushed?", "time-out")
+                    raise SolverError(f"no reply came in {seconds:g} s. Is standard output flushed?", TIMED_OUT)
                 for key, _ in pipes.select(left):
                     if key.fileobj is self._stdout:
                         answered = self._read()
@@ -94,7 +94,7 @@ class Child:
             how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
         else:
             how = f"exited with status {status}"
-        return SolverError(f"the solver {how} before it finished a line of reply", how)
+        return SolverError(f"the solver {how} before it finished a line of reply", CRASHED)
 
     def _wait(self) -> int | None:
         with suppress(subprocess.TimeoutExpired):
