@@ -15,8 +15,13 @@ from oracle.core.problem import Problem
 
 def require_minimiser(problem: Problem) -> None:
     """Raise NoMinimiser, naming the coefficients that run away, if that can be proved."""
-    if problem.sample.family.quadratic:
-        return
+    cache, key = problem.sample.cache, ("minimiser", problem.lam == 0)
+    if not problem.sample.family.quadratic and key not in cache:
+        _search(problem)
+        cache[key] = True
+
+
+def _search(problem: Problem) -> None:
     margins = problem.sample.loss.margins()
     K = margins.shape[1] // len(problem.sample.weights)
     if problem.intercept:

@@ -25,28 +25,24 @@ def violations(problem: Problem, coef: ArrayLike, intercept: ArrayLike = 0.0, mo
     limit = np.inf if problem.intercept else 0.0
     lower, upper = np.append(-limit, problem.box[0]), np.append(limit, problem.box[1])
     if len(outside := np.argwhere(~(np.isfinite(x) & (x >= lower) & (x <= upper)))):
-        return [
-            Violation(
-                _name(at),
-                np.inf,
-                f"{_name(at)} = {x[at]:.6g} is not a number in [{lower[at[-1]]:g}, {upper[at[-1]]:g}]",
-            )
-            for at in map(tuple, outside[:most])
-        ]
+        return [_outside(at, x[at], lower[at[-1]], upper[at[-1]]) for at in map(tuple, outside[:most])]
     with np.errstate(all="ignore"):
         gradient, unit = _gradient_and_unit(problem, x)
         low, high = _allowed_gradient(problem, x, gradient)
         low, high = np.where(x == upper, -np.inf, low), np.where(x == lower, np.inf, high)
         size = np.nan_to_num(np.maximum(low - gradient, gradient - high) / unit, posinf=np.inf)
-    found = []
-    for at in zip(*np.unravel_index(np.argsort(-size, axis=None)[:most], size.shape), strict=True):
-        if size[at] > 0:
-            needed = (
-                f"{low[at] + 0:.6g}" if low[at] == high[at] else f"between {low[at] + 0:.6g} and {high[at] + 0:.6g}"
-            )
-            text = f"at {_name(at)} = {x[at]:.6g} the loss has gradient {gradient[at]:.6g}, but KKT needs it to be {needed}"
-            found.append(Violation(_name(at), float(size[at]), text))
-    return found
+    worst = zip(*np.unravel_index(np.argsort(-size, axis=None)[:most], size.shape), strict=True)
+    return [_sloping(at, x[at], gradient[at], low[at] + 0, high[at] + 0, size[at]) for at in worst if size[at] > 0]
+
+
+def _outside(at: tuple[int, ...], value: float, lower: float, upper: float) -> Violation:
+    return Violation(_name(at), np.inf, f"{_name(at)} = {value:.6g} is not a number in [{lower:g}, {upper:g}]")
+
+
+def _sloping(at: tuple[int, ...], value: float, gradient: float, low: float, high: float, size: float) -> Violation:
+    needed = f"{low:.6g}" if low == high else f"between {low:.6g} and {high:.6g}"
+    text = f"at {_name(at)} = {value:.6g} the loss has gradient {gradient:.6g}, but KKT needs it to be {needed}"
+    return Violation(_name(at), float(size), text)
 
 
 def _name(at: tuple[int, ...]) -> str:

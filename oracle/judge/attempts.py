@@ -17,6 +17,7 @@ from oracle.judge.scale import scale_bounds
 
 SMALL = 10**5  # Entries of X up to which it is cheaper to enclose every column than to screen them.
 RETRIES = 4  # Times that a block may grow by the columns that screening could not dismiss.
+ABSURD = 1e30
 
 Interval = tuple[float, float]
 
@@ -30,6 +31,8 @@ def attempts(problem: Problem, answer: Array) -> Generator[Interval, None, None]
     watched = points.watched(problem, best)
     grown = yield from _in_floats(problem, answer, best, np.arange(problem.p) if small else watched)
     with high_precision():
+        if abs(answer - best).max() > ABSURD:
+            yield from _part_of_the_way(problem, answer, best)
         yield from _in_high_precision(problem, answer, best, watched if small else grown)
 
 
@@ -70,13 +73,8 @@ def _in_high_precision(problem: Problem, answer: Array, best: Array, which: Indi
         block = Block.of(problem, PRECISE, which)
         x = block.point(points.restricted(best, which))
         if value is None:
-            value, ceiling = _objective(block, answer), block.objective(x)
-            # An answer of 1e300 overflows even this arithmetic's loss, but its penalty alone convicts it.
-            yield (
-                _excess(block, block.penalty(block.point(points.restricted(answer, which))), ceiling, None)[0],
-                math.inf,
-            )
-            yield _excess(block, value, ceiling, None)
+            value = _objective(block, answer)
+            yield _excess(block, value, block.objective(x), None)
         x, _ = polish(block, x)
         proof = certificate(block, x)
         # Only an answer that a solver could return in double precision counts against the one given.
@@ -85,6 +83,16 @@ def _in_high_precision(problem: Problem, answer: Array, best: Array, which: Indi
         if not len(proof.unsettled):
             return
         which = np.union1d(which, proof.unsettled)
+
+
+def _part_of_the_way(problem: Problem, answer: Array, best: Array) -> Iterator[Interval]:
+    """An answer of 1e300 overflows any arithmetic. By convexity, it is no better than a worse point on the way to it."""
+    which = points.support(abs(answer) + abs(best))
+    if problem.n * len(which) <= points.PRECISE_ENTRIES:
+        block = Block.of(problem, PRECISE, which)
+        near, far = (block.point(points.restricted(point, which)) for point in (best, answer))
+        between = near + (far - near) * (ABSURD / abs(answer - best).max())
+        yield _excess(block, block.objective(between), block.objective(near), None)[0], math.inf
 
 
 def _objective(block: Block, point: Array) -> Numbers:
