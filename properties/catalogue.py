@@ -113,4 +113,9 @@ def _entry_points(family: str) -> Iterator[Check]:
             yield _check("lambda-max", family, name)
             yield _check("grid", family, name)
     yield from (_check("predict", family, name) for name in names.predictions(family))
+    for name in names.sparse_entry_points(family):
+        for kind in ("lambda-max", "grid", "predict", "path"):
+            lambdas = {"multiples": PATHS["coarse"]} if kind == "path" else {}
+            check = _check(kind, family, name, "csc", form="csc", **lambdas)
+            yield replace(check, features=("sparse", *check.features))
     yield from (_check("descent", family, name) for name in names.descents(family))

@@ -62,6 +62,11 @@ def optimal(family: str) -> list[str]:
         *_join("basic", usual, _RESPONSES[family]),
         *_join(designs, every if family in COMMON_FAMILIES else usual),
         *_join(
+            ("wide", "correlated", "chain", "constant-columns"),
+            [name for name in every if name in ("lasso+no-intercept", "mixed", "ridge")],
+        ),
+        *_join("basic", "lasso", "large-lambda+tight-bounds"),
+        *_join(
             ("collinear", "very-wide", "mixed-units"),
             _usual_settings(family)[:2] if family in COMMON_FAMILIES else "lasso",
         ),
@@ -111,6 +116,7 @@ def forms(family: str, form: str) -> list[str]:
         names += _join("basic", "lasso", OPTIONS)
         names += _join("basic", "mixed", ("weights", "zero-weights", "weights+standardize", *_everything(family)))
     if form == "csc":
+        names += sparse_entry_points(family)
         names += _join(
             ("wide", "dummies", "zero-column", "constant-columns"), "lasso", ("", "no-intercept", "standardize")
         )
@@ -133,7 +139,16 @@ def thresholds(family: str) -> list[str]:
 
 
 def sweeps(family: str) -> list[str]:
-    return _join("basic", _usual_settings(family)[:2]) if family in COMMON_FAMILIES else []
+    """On the way down each coefficient leaves zero, and then meets its bound."""
+    return _join("basic", [*_usual_settings(family)[:2], "lasso+tight-bounds"])
+
+
+def sparse_entry_points(family: str) -> list[str]:
+    """Whether a constant column's variance rounds to zero depends on the number of rows."""
+    if family not in COMMON_FAMILIES:
+        return ["basic+lasso"]
+    constants = _join(("tiny-0", "tiny-1", "tiny-2"), "lasso+with-constants+standardize")
+    return _join("basic", "lasso", ("", "no-intercept", "weights", "standardize")) + constants
 
 
 def paths(family: str) -> list[tuple[str, str]]:

@@ -215,8 +215,8 @@ def _box(problem: Problem, gain: float | Array) -> dict[str, Any]:
 
 
 def _shuffled(size: int) -> Indices:
-    """The odd places backwards, then the even ones."""
-    return np.concatenate([np.arange(1, size, 2)[::-1], np.arange(0, size, 2)])
+    """The odd places, then the even ones backwards."""
+    return np.concatenate([np.arange(1, size, 2), np.arange(0, size, 2)[::-1]])
 
 
 def _rows(problem: Problem, order: Indices) -> dict[str, Any]:

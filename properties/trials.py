@@ -1,7 +1,8 @@
 """Run one check on a solver. Each kind of check has a trial, which is sound for any problem put into it."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from inspect import Signature, signature
 
 from oracle.core.errors import InputError, NoMinimiser, NotConverged
 from oracle.properties import trials_entries, trials_fit
@@ -36,6 +37,10 @@ def run_check(check: Check, capabilities: Capabilities, ask: Ask, *, diagnose: b
         raise InputError(f"{check.kind!r:.60} is not a kind of check that this release of enet-oracle knows")
     exam = Examination(check, capabilities, ask)
     try:
+        _signature(check.kind).bind(exam, check.problem, **check.arguments)
+    except TypeError as error:
+        raise InputError(f"the arguments of check {check.id!r:.80} do not suit its kind: {error}") from None
+    try:
         TRIALS[check.kind](exam, check.problem, **check.arguments)
     except Inapplicable as reason:
         exam.remark("skip", "not applicable", str(reason))
@@ -48,3 +53,8 @@ def run_check(check: Check, capabilities: Capabilities, ask: Ask, *, diagnose: b
     except NotConverged as limit:
         exam.remark("undecided", "undecided", f"the oracle could not find the right answer: {limit}")
     return exam.result(diagnose)
+
+
+@cache
+def _signature(kind: str) -> Signature:
+    return signature(TRIALS[kind])

@@ -41,15 +41,15 @@ _OMISSIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def lambda_max(exam: Examination, problem: Problem) -> None:
-    request = Request(problem, "lambda_max")
+def lambda_max(exam: Examination, problem: Problem, form: str = "plain") -> None:
+    request = Request(problem, "lambda_max", form)
     exam.require(request)
     top, slack = _threshold(problem, exam.tol)
     _compare_top(exam, problem, exam.ask(request), top, slack, "lambda_max")
 
 
-def grid(exam: Examination, problem: Problem) -> None:
-    request = Request(problem, "grid")
+def grid(exam: Examination, problem: Problem, form: str = "plain") -> None:
+    request = Request(problem, "grid", form)
     exam.require(request)
     top, slack = _threshold(problem, exam.tol)
     lambdas = exam.ask(request)
@@ -58,43 +58,35 @@ def grid(exam: Examination, problem: Problem) -> None:
     else:
         shown = np.array2string(lambdas, precision=4, threshold=6)
         message = f"the grid is {shown}, but must fall from lambda_max = {top:.8g} and stay finite and not negative"
-        exam.remark("fail", "malformed grid", message, given={"value": lambdas.tolist()}, expected={"value": top})
+        _report_value(exam, "malformed grid", message, [], lambdas.tolist(), top)
 
 
-def path(exam: Examination, problem: Problem, multiples: Sequence[float]) -> None:
+def path(exam: Examination, problem: Problem, multiples: Sequence[float], form: str = "plain") -> None:
     lambdas = lambdas_for(problem, multiples)
-    answers = exam.ask(Request(problem, "path", extra={"lambdas": lambdas}))
+    answers = exam.ask(Request(problem, "path", form, extra={"lambdas": lambdas}))
     if len(answers) != len(lambdas):
         admitted = any(answer.converged is False for answer in answers)
         message = f"the path has {len(answers)} answers for {len(lambdas)} lambdas"
         exam.remark("unconverged" if admitted else "fail", "path of the wrong length", message)
-    elif not judge_path(exam, problem, lambdas, answers, "wrong on a path") and not exam.capabilities.refusal(
-        Request(problem)
-    ):
-        exam.fit(problem)
+    elif not judge_path(exam, problem, lambdas, answers, "wrong on a path"):
+        _plain_fit_is_wrong(exam, problem)
 
 
-def predict(exam: Examination, problem: Problem) -> None:
-    given = exam.ask(Request(problem, "predict"))
+def predict(exam: Examination, problem: Problem, form: str = "plain") -> None:
+    given = exam.ask(Request(problem, "predict", form))
     optimum = fast.solve(problem)
     eta = problem.linear_predictor(optimum.coef, optimum.intercept)
-    expected = problem.sample.family.mean(eta.T).T
-    distance = _divergence(problem, given, expected, eta)
-    if distance <= 2 * exam.tol or not exam.fit(problem):  # Wrong coefficients explain wrong predictions.
+    expected = _means(problem, eta)
+    if _divergence(problem, given, expected, eta) <= 2 * exam.tol or _plain_fit_is_wrong(exam, problem):
         return
-    error = np.nan_to_num(np.abs(given - expected), nan=np.inf).reshape(problem.n, -1).max(axis=1)
-    row = int(np.argmax(np.where(problem.weights > 0, error, -1.0)))
-    message = f"the fit is optimal, but the predicted mean of row {row} is {given[row]}, and should be {expected[row]}"
-    cause = "wrong predictions"
-    for name, slip in (
-        ("are the linear predictor", eta),
-        ("leave out the offset", problem.sample.family.mean((eta - problem.offset).T).T),
-    ):
-        if np.allclose(given, slip, rtol=1e-3, atol=1e-3 * np.abs(slip).max()):
-            cause = f"predictions {name}"
-            message += f"\n  likely cause: the {cause}"
-            break
-    exam.remark("fail", cause, message, given={"value": given.tolist()}, expected={"value": expected.tolist()})
+    errors = np.nan_to_num(np.abs(given - expected), nan=np.inf).reshape(problem.n, -1).max(axis=1)
+    row = int(np.argmax(np.where(problem.weights > 0, errors, -1.0)))
+    message = f"the predicted mean of row {row} is {given[row]}, but at the optimum it is {expected[row]}"
+    slips = {"are the linear predictor": eta, "leave out the offset": _means(problem, eta - problem.offset)}
+    close = [name for name, slip in slips.items() if np.abs(given - slip).max() < errors[row] / 100]
+    cause = f"predictions {close[0]}" if close else "wrong predictions"
+    notes = [f"likely cause: the {cause}"] if close else []
+    _report_value(exam, cause, message, notes, given.tolist(), expected.tolist())
 
 
 def descent(exam: Examination, problem: Problem) -> None:
@@ -111,6 +103,21 @@ def descent(exam: Examination, problem: Problem) -> None:
             message = f"step {step} of {len(values) - 1} raised the objective from {before:.12g} to {after:.12g}"
             exam.remark("fail", "objective rises", message, given=as_json(iterates[step]))
             return
+
+
+def _plain_fit_is_wrong(exam: Examination, problem: Problem) -> bool:
+    """If it is, that goes on the record, and explains whatever else is wrong."""
+    return exam.capabilities.refusal(Request(problem)) is None and not exam.fit(problem)
+
+
+def _report_value(exam: Examination, cause: str, message: str, notes: list[str], given: Any, expected: Any) -> None:
+    evidence = {"given": {"value": given}, "expected": {"value": expected}, "diagnosis": notes}
+    exam.remark("fail", cause, "\n  ".join([message, *notes]), **evidence)
+
+
+def _means(problem: Problem, eta: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return problem.sample.family.mean(eta.T).T
 
 
 def _threshold(problem: Problem, tol: float) -> tuple[float, float]:
@@ -133,8 +140,7 @@ def _compare_top(exam: Examination, problem: Problem, given: float, top: float, 
     if omitted := _omitted(problem, given, slack):
         cause = f"lambda_max ignores {omitted}"
         notes = [f"likely cause: it is the lambda_max of the problem without {omitted}"]
-    evidence = {"given": {"value": given}, "expected": {"value": top}, "diagnosis": notes}
-    exam.remark("fail", cause, "\n  ".join([message, *notes]), **evidence)
+    _report_value(exam, cause, message, notes, given, top)
 
 
 def _omitted(problem: Problem, given: float, slack: float) -> str | None:

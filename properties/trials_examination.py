@@ -156,5 +156,9 @@ def _explained(remark: Remark, judged: Judged, diagnose: bool) -> Remark:
         # Where the variation alone went wrong, only a proved cause says more than that does.
         if remark.status == "fail" and (cause == WRONG or causes[0].confirmed):
             cause = causes[0].name
+            # Findings are grouped by these. An unproved cause may yet belong with the failures that have none.
+            evidence["causes"] = [candidate.name for candidate in causes]
+            if not causes[0].confirmed and cause != "unexplained":
+                evidence["causes"].append("unexplained")
     message = "\n".join(filter(None, [remark.message, "\n  ".join(lines)]))
     return replace(remark, cause=cause, message=message, evidence=evidence)

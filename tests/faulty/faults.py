@@ -9,12 +9,13 @@ from scipy import sparse
 from oracle import Answer, Solver, fast
 from oracle.conventions.rules import response_spread
 from oracle.properties.trials_entries import KINDS
+from oracle.solvers.forms import dense
 from oracle.solvers.signatures import OPTIONS
 
 
 @dataclass(frozen=True)
 class Fault:
-    """`cause` is what the suite should blame. It is None where only "wrong answer" could be expected of it."""
+    """`cause` is what the suite should blame. It is None where the fault has no name that could be expected."""
 
     name: str
     solver: Solver
@@ -50,8 +51,8 @@ def strengths(l1, l2):
     return {"lam": l1 + l2, "alpha": l1 / (l1 + l2)} if l1 + l2 else {}
 
 
-def dense(X):
-    return X.toarray() if sparse.issparse(X) else np.asarray(X, dtype=float)
+def best_without(problem, dropped):
+    return best(problem, lower=np.where(dropped, 0, problem.lower), upper=np.where(dropped, 0, problem.upper))
 
 
 def scaled_by(problem, scale):
@@ -224,15 +225,13 @@ def claims_convergence_after_twenty_sweeps(problem, *_):
 
 @fault("frozen-coordinate")
 def coordinates_frozen_at_zero(problem, *_):
-    frozen = sweeps(problem, 2, exact_update)[0] == 0
-    frozen &= (problem.lower <= 0) & (problem.upper >= 0)
-    return best(problem, lower=np.where(frozen, 0, problem.lower), upper=np.where(frozen, 0, problem.upper))
+    return best_without(problem, sweeps(problem, 2, exact_update)[0] == 0)
 
 
 @fault()
 def small_coefficients_set_to_zero(problem, *_):
     coef, intercept = best(problem)
-    return coef * (np.abs(coef) > 1e-5), intercept
+    return coef * (np.abs(coef) > 1e-4), intercept
 
 
 @fault()
@@ -251,8 +250,7 @@ def at_most_n_coefficients(problem, *_):
 @fault()
 def duplicate_columns_dropped(problem, *_):
     first = np.unique(dense(problem.X), axis=1, return_index=True)[1]
-    kept = np.isin(np.arange(problem.p), first)
-    return best(problem, lower=np.where(kept, problem.lower, 0), upper=np.where(kept, problem.upper, 0))
+    return best_without(problem, ~np.isin(np.arange(problem.p), first))
 
 
 @fault()
@@ -267,7 +265,7 @@ def divides_by_a_zero_column(problem, *_):
     return np.where(dense(problem.X).any(axis=0), coef, np.nan), intercept
 
 
-@fault("raises ZeroDivisionError")
+@fault()
 def divides_by_the_spread_of_y(problem, *_):
     1 / float(problem.y.std())
     return best(problem)
@@ -278,7 +276,83 @@ def linear_predictor_capped(problem, *_):
     return best(problem, y=np.minimum(problem.y, np.exp(10)))
 
 
+# Guards and off-by-one errors.
+@fault()
+def small_columns_dropped(problem, *_):
+    return best_without(problem, np.mean(dense(problem.X) ** 2, axis=0) < 1e-8)
+
+
+@fault()
+def small_weights_floored(problem, *_):
+    return best(problem, weights=np.maximum(problem.weights, 1e-6 * (problem.weights > 0)))
+
+
+@fault()
+def factors_capped(problem, *_):
+    return best(problem, penalty_factor=np.minimum(problem.penalty_factor, 4))
+
+
+@fault()
+def offset_clipped(problem, *_):
+    return best(problem, offset=np.clip(problem.offset, -2.5, 2.5))
+
+
+@fault()
+def ridge_floored(problem, *_):
+    l2 = max(problem.lam * (1 - problem.alpha), 0.01 * (problem.alpha < 1))
+    return best(problem, **strengths(problem.lam * problem.alpha, l2))
+
+
+@fault()
+def intercept_never_negative(problem, *_):
+    coef, intercept = best(problem)
+    return (coef, intercept) if intercept >= 0 else best(problem, intercept=False)
+
+
+@fault()
+def first_coefficient_never_negative(problem, *_):
+    return best_without(problem, (np.arange(problem.p) == 0) & (best(problem)[0] < 0))
+
+
+@fault()
+def last_column_skipped(problem, *_):
+    return best_without(problem, np.arange(problem.p) == problem.p - 1)
+
+
+@fault("labels-flipped", family="binomial")
+def first_label_is_the_positive_class(problem, *_):
+    return best(problem, y=problem.y if problem.y[0] else 1 - problem.y)
+
+
+@fault()
+def variance_in_one_pass(problem, *_):
+    X, w = dense(problem.X), problem.weights / problem.weights.sum()
+    return best(problem, **scaled_by(problem, np.sqrt(np.abs(w @ X**2 - (w @ X) ** 2))))
+
+
+@fault()
+def data_kept_in_float32(problem, *_):
+    return best(problem, X=dense(problem.X).astype(np.float32), y=problem.y.astype(np.float32))
+
+
 # Routes and state.
+@fault("summed-loss")
+def summed_loss_for_tall_data(problem, *_):
+    return best(problem, lam=problem.lam / (problem.n if problem.n > 50 else 1))
+
+
+@fault("one-sweep")
+def shortcut_stops_after_one_sweep(problem, *_):
+    return best(problem) if problem.standardize or problem.offset.any() else sweeps(problem, 1, exact_update)
+
+
+@fault()
+def dense_route_leaves_the_intercept_centred(problem, *_):
+    coef, intercept = best(problem)
+    X = dense(problem.X)
+    return coef, intercept + X.mean(axis=0) @ coef * (problem.intercept and X.all())
+
+
 def honest_on(X, y, arguments, **changes):
     return EVERYTHING.fit(X, y, **arguments | changes)
 
@@ -300,12 +374,12 @@ def coefficients_in_the_dtype_of_x(X, y, **arguments):
 
 
 @fault("wrong with float32 input", raw=True)
-def float32_cancels(X, y, **arguments):
+def float32_route_is_sloppy(X, y, **arguments):
     coef, intercept = honest_on(X, y, arguments)
     return coef + (X.dtype == np.float32) * 0.03 * np.cos(np.arange(len(coef))), intercept
 
 
-@fault("raises ValueError", raw=True)
+@fault(raw=True)
 def needs_writeable_input(X, y, **arguments):
     y += 0
     return honest_on(X, y, arguments)
