@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from oracle.core.arithmetic import Array
+from oracle.core.arithmetic import Array, Mask
 from oracle.diagnosis.guess import Departure, Guess
 
 STANDS_OUT = 30.0  # A coordinate is singled out when it could gain this many times more than the others.
@@ -14,7 +14,7 @@ LISTED = 5
 def strengths(guess: Guess, negligible: float) -> Iterator[Guess]:
     """The l1 and l2 that best satisfy  -gradient_j = l1 v_j s_j sign(b_j) + l2 v_j s_j^2 b_j  on the free b_j."""
     coef, (gradient, curvature) = guess.point.slope.coef, guess.model
-    free = guess.free(negligible) & (guess.factor > 0) & (curvature > 0)
+    free = guess.free(negligible) & (curvature > 0)
     if not free.any():
         yield from _emptying_strength(guess)
         return
@@ -66,18 +66,23 @@ def _emptying_strength(guess: Guess) -> Iterator[Guess]:
 
 
 def frozen(guess: Guess, negligible: float) -> Iterator[Guess]:
-    """The few coordinates that break their conditions while the rest meet theirs."""
-    coef, gains = guess.point.coef.reshape(guess.data.p, -1), guess.gains
-    zero, worst = np.count_nonzero(coef, axis=1) == 0, int(np.argmax(gains))
-    if not np.isfinite(gains).all():
-        return
-    if zero[worst]:
-        held = zero & (gains > STANDS_OUT * gains[~zero].max(initial=0.0) + negligible)
-    else:
-        held = (gains * STANDS_OUT > gains[worst]) & (np.ptp(coef[worst]) == 0)
-    if not held[worst] or (held.sum() > 1 and not zero[worst]):
-        return
-    columns, value = np.flatnonzero(held), coef[worst, 0]
+    """The coordinates at 0 that break their conditions while the rest meet theirs."""
+    zero = np.count_nonzero(guess.point.slope.coef, axis=0) == 0
+    held = zero & (guess.gains > STANDS_OUT * guess.gains[~zero].max(initial=0.0) + negligible)
+    if held.any():
+        yield _holding(guess, held, 0.0)
+
+
+def stuck(guess: Guess, negligible: float) -> Iterator[Guess]:
+    """One coordinate that is alone in breaking its condition, away from 0."""
+    held = guess.gains * STANDS_OUT > guess.gains.max() + negligible
+    if held.sum() == 1 and guess.point.coef.ndim == 1 and (value := float(guess.point.coef[held][0])):
+        # The coordinate that was updated last meets its condition in any case, so that equation is no evidence.
+        yield _holding(guess, held, value).but(fitted=1)
+
+
+def _holding(guess: Guess, held: Mask, value: float) -> Guess:
+    columns = np.flatnonzero(held)
     names = ", ".join(f"coef[{j}]" for j in columns[:LISTED])
     names += f" and {len(columns) - LISTED} more" if len(columns) > LISTED else ""
     departure = Departure(
@@ -86,19 +91,19 @@ def frozen(guess: Guess, negligible: float) -> Iterator[Guess]:
         "update every coordinate, and test the KKT conditions of all columns before stopping",
     )
     lower, upper = (np.where(held, value, side) for side in (guess.lower, guess.upper))
-    yield guess.but(lower=lower, upper=upper).noting(departure)
+    return guess.but(lower=lower, upper=upper).noting(departure)
 
 
 def intercepts(guess: Guess, negligible: float) -> Iterator[Guess]:
     """An intercept that does not suit coefficients which are otherwise in order."""
     if guess.intercept != "free" or not guess.point.intercept.any():
         return
-    stuck = Departure(
+    fixed = Departure(
         "intercept-frozen",
         "The coefficients were fitted around an intercept that was held fixed, bounded, or penalised in its own way",
         "update the intercept, without a penalty, in every sweep",
     )
-    yield guess.but(intercept="held").noting(stuck)
+    yield guess.but(intercept="held").noting(fixed)
     if not guess.departures or guess.gains.max() * STANDS_OUT < guess.shortfall + negligible:
         stale = Departure(
             "intercept-wrong",

@@ -108,9 +108,7 @@ class Guess:
     @cached_property
     def gains(self) -> Array:
         """About how far the objective would fall if each column's coefficients alone moved to their best values."""
-        coef, (lower, upper) = self.point.slope.coef, self.box
-        if self.data.response_scale is not None:
-            lower, upper = (side / self.data.response_scale[:, None] for side in (lower, upper))
+        coef, (lower, upper) = self.point.slope.coef, (side / self.point.unit for side in self.box)
         outside = np.maximum(lower - coef, coef - upper) > OVERSTEP * np.abs(coef)
         return np.where(outside.any(axis=0), np.inf, self._fall(coef, *self.model, *self.strengths, lower, upper))
 
@@ -127,12 +125,16 @@ class Guess:
         total = float(self.gains.max() + gain)
         return np.inf if np.isnan(total) else total
 
+    @property
+    def effects(self) -> Array:
+        """About how far the objective would rise if each coefficient, optimal as it is, were set to 0."""
+        return (self.model[1] + self.strengths[1]) * self.point.slope.coef**2 / 2
+
     def free(self, negligible: float) -> Mask:
-        """The coefficients that must satisfy an equation: clear of 0, by their effect, and of the bounds."""
+        """The penalised coefficients that must satisfy an equation: those clear of 0 and of the bounds."""
         coef, (lower, upper) = np.atleast_2d(self.point.coef.T), self.box
-        effect = (self.model[1] + self.strengths[1]) * self.point.slope.coef**2
         room = np.minimum(coef - lower, upper - coef)
-        return np.asarray((effect > negligible) & (room > OVERSTEP * np.abs(coef)))
+        return np.asarray((self.effects > negligible) & (self.factor > 0) & (room > OVERSTEP * np.abs(coef)))
 
     def _fall(self, coef: Array, gradient: Array, curvature: Any, l1: Any, l2: Any, lower: Any, upper: Any) -> Array:
         association = curvature * coef - gradient
@@ -149,10 +151,11 @@ def pose(guess: Guess) -> Posed:
     data, coef, intercept = guess.data, guess.point.coef, guess.point.intercept
     l1, l2, factor, (lower, upper) = guess.l1, guess.l2, guess.factor, guess.box
     changes: dict[str, Any] = {"standardize": False, "intercept": guess.intercept in ("free", "penalised")}
-    if guess.scaling == "weighted" and guess.shift is None and guess.intercept != "penalised":
+    in_given_units = guess.shift is None or not data.sample.design.in_memory
+    if guess.scaling == "weighted" and in_given_units and guess.intercept != "penalised":
         l1, l2, lower, upper = l1 * guess.correction, l2 * guess.correction**2, guess.lower, guess.upper
         changes["standardize"] = True
-    elif guess.scaling != "none" and guess.shift is None and not (l1 and l2):
+    elif guess.scaling != "none" and in_given_units and not (l1 and l2):
         factor = factor * guess.scale ** (2 if l2 else 1)
     elif guess.scaling != "none":
         scale = np.where(guess.scale > 0, guess.scale, 1.0)

@@ -35,6 +35,15 @@ class Point:
     def on(self, **changes: Any) -> "Point":
         return Point(self.data.replace(**changes), self.coef, self.intercept)
 
+    @property
+    def unit(self) -> Array | float:
+        """What the penalty divides each response's coefficients by."""
+        return 1.0 if self.data.response_scale is None else self.data.response_scale[:, None]
+
+    def measured(self, coef: Array) -> Array:
+        """Coefficients in the layout and units of a Slope."""
+        return np.atleast_2d(coef.T) / self.unit
+
     @cached_property
     def expansion(self) -> Expansion:
         sample = self.data.sample
@@ -42,11 +51,11 @@ class Point:
 
     @cached_property
     def slope(self) -> Slope:
-        unit = 1.0 if self.data.response_scale is None else self.data.response_scale[:, None]
+        unit = self.unit
         residual = np.atleast_2d(self.expansion.gradient) * unit
         curvature = np.atleast_2d(self.expansion.diagonal) * unit**2
         return Slope(
-            np.atleast_2d(self.coef.T) / unit,
+            self.measured(self.coef),
             self.intercept.reshape(-1, 1) / unit,
             self.data.sample.design.tdot(residual),
             residual.sum(axis=1, keepdims=True),

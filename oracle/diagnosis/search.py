@@ -4,8 +4,10 @@ Among hundreds of guesses some will lower the excess by luck. So each kind of gu
 believed only if it beats every simpler account by more than luck could. docs/diagnosis.md gives the rule.
 """
 
+import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +15,7 @@ from numpy.typing import ArrayLike
 from oracle import judge
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
-from oracle.diagnosis import fitted, mistakes, sweeps, wording
+from oracle.diagnosis import fitted, methods, mistakes, wording
 from oracle.diagnosis.cause import NOT_FINITE, STOPPED_EARLY, UNDECIDED, UNEXPLAINED, Cause
 from oracle.diagnosis.guess import Guess, pose
 from oracle.diagnosis.stopping import LOOSE, stopped_early
@@ -23,7 +25,7 @@ EXACT = 1e-13  # An excess that is only rounding, which luck does not reach.
 NEGLIGIBLE = 1e-11  # A coefficient with less effect than this on the loss may stand for 0.
 SCREEN_SLACK = 5.0  # Screening works with rough curvatures.
 MOST_CHECKED = 6  # Of each kind of guess.
-RIVAL = 10.0  # Approximate causes this close to the best are listed with it.
+RIVAL = 10.0  # Causes whose excess is this close to the best are listed with it.
 SINGLE, FROZEN, PAIR, FITTED, COMPOUND = 3e2, 1e3, 1e4, 1e4, 1e6  # The odds against each kind of guess.
 SECOND_NUMBER = 30.0  # The further odds against fitting two numbers rather than one.
 
@@ -98,16 +100,20 @@ class Search:
         stated = self.stated
         singles = mistakes.singles(stated)
         yield self.weigh(singles, SINGLE)
-        starts = sweeps.starts(stated.point)
-        yield self.repeat([stated], starts)
+        starts = methods.starts(stated.point)
+        rounding = self.scale * self.tight
+        yield self.repeated(chain(methods.repeats(stated, starts, rounding), methods.clipped(stated, rounding)))
         yield self.weigh(self.tested(fitted.frozen, [stated]), FROZEN)
-        yield self.weigh([*mistakes.pairs(singles), *mistakes.as_glmnet(stated)], PAIR)
+        if self.excess > LOOSE:  # A loose stop on two correlated columns also leaves all the error in one of them.
+            yield self.weigh(self.tested(fitted.stuck, [stated]), FITTED)
+        yield self.weigh(chain(mistakes.pairs(singles), mistakes.as_glmnet(stated)), PAIR)
         yield self.weigh(self.tested(fitted.strengths, [stated]), FITTED)
         yield self.weigh(fitted.intercepts(stated, NEGLIGIBLE * self.scale), FITTED)
         beyond_strengths = [guess for guess in singles if not _only_rescales(guess, stated)]
         yield self.weigh(self.tested(fitted.strengths, beyond_strengths), COMPOUND)
-        yield self.weigh([*self.tested(fitted.frozen, singles), *self.tested(fitted.intercepts, singles)], COMPOUND)
-        yield self.repeat((guess for guess in singles if guess.point is stated.point), starts)
+        yield self.weigh(chain(*(self.tested(fit, singles) for fit in (fitted.frozen, fitted.intercepts))), COMPOUND)
+        same_loss = (guess for guess in singles if guess.point is stated.point)
+        yield self.repeated(fault for guess in same_loss for fault in methods.repeats(guess, starts, rounding))
 
     def equations(self, guess: Guess) -> int:
         """How many KKT equations are left to test the guess, after those that were spent on fitting it."""
@@ -141,38 +147,42 @@ class Search:
     def weigh(self, guesses: Iterable[Guess], odds: float) -> list[Finding]:
         """Screen the guesses in floats, and put the most promising to the judge."""
         widest = self.allowance(1.0)
-        survivors = [(guess, self.handicap(guess, odds)) for guess in guesses if self.may_reach(guess, widest)]
+        survivors = (guess for guess in guesses if self.may_reach(guess, widest))
 
-        def promise(survivor: tuple[Guess, float]) -> tuple[float, float]:
-            guess, handicap = survivor  # Among guesses that fit equally well, the mildest comes first.
-            return max(guess.shortfall / self.scale, EXACT) * handicap, abs(guess.l1 - self.stated.l1)
+        def promise(guess: Guess) -> tuple[float, float]:
+            residue = max(guess.shortfall / self.scale, EXACT) * self.handicap(guess, odds)
+            return residue, abs(guess.l1 - self.stated.l1)  # Among guesses that fit equally well, the mildest is first.
 
         found: dict[str, Finding] = {}
-        for guess, handicap in sorted(survivors, key=promise)[:MOST_CHECKED]:
-            if guess.name not in found and (finding := self.confirm(guess, self.allowance(handicap), handicap)):
+        for guess in heapq.nsmallest(MOST_CHECKED, survivors, key=promise):
+            handicap = self.handicap(guess, odds)
+            allowed = min(self.allowance(handicap), widest)
+            if guess.name not in found and (finding := self.confirm(guess, allowed, handicap)):
                 found[guess.name] = finding
+                widest = min(widest, RIVAL * max(finding.excess, EXACT))
         return list(found.values())
 
     def confirm(self, guess: Guess, allowed: float, handicap: float = 1.0, doubt: str = "") -> Finding | None:
         """The guess as a finding, if `check` leaves it at most the `allowed` excess."""
+        # Coefficients that hardly move the fit are nearly optimal for every heavy penalty.
+        allowed = min(allowed, max(guess.effects.sum() / self.scale / RIVAL**2, self.tight))
         if not self.may_reach(guess, allowed):
             return None
         try:
             solved, coef, intercept = pose(guess)
-            verdict = judge.check(solved, coef, intercept, min(allowed, self.tol))
+            low, high = judge.check(solved, coef, intercept, self.tight).excess
         except InputError:  # The guess has no minimiser, or cannot be stated.
             return None
-        excess = verdict.excess[1] if verdict else verdict.excess[0]
-        if verdict.status == "undecided" or excess > allowed:
+        excess, confirmed = min(max(low, guess.shortfall / self.scale), high), high <= self.tol
+        if excess > allowed or not (confirmed or low > self.tol):
             return None
         problem, answer = (solved, (coef, intercept)) if guess.solves else (None, None)
-        doubt = doubt if verdict else wording.approximate(self.excess, excess)
+        doubt = doubt if confirmed else wording.approximate(self.excess, excess)
         words = wording.explanation(self.stated.data, guess, problem, doubt)
-        return Finding(Cause(guess.name, problem, words, bool(verdict), answer), excess, handicap)
+        return Finding(Cause(guess.name, problem, words, confirmed, answer), excess, handicap)
 
-    def repeat(self, guesses: Iterable[Guess], starts: list[sweeps.Start]) -> list[Finding]:
-        """The faults of method that give this answer."""
-        faults = (fault for guess in guesses for fault in sweeps.repeats(guess, starts, self.scale * self.tight))
+    def repeated(self, faults: Iterable[Guess]) -> list[Finding]:
+        """Faults of method, which repeating them has confirmed."""
         words = {fault.name: wording.explanation(self.stated.data, fault, None) for fault in faults}
         return [Finding(Cause(name, None, explanation), 0.0) for name, explanation in words.items()]
 

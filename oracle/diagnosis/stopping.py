@@ -22,7 +22,7 @@ def stopped_early(stated: Guess, excess: float, scale: float) -> bool:
     start = problem.objective(nothing, origin.refitted.intercept if problem.intercept else 0.0)
     if not gap < (start - optimum.objective) / 2:
         return False
-    best = Point(problem, optimum.coef, np.asarray(optimum.intercept)).slope.coef
+    best = point.measured(optimum.coef)
     error, curvature = point.slope.coef - best, stated.model[1] + stated.strengths[1]
     if_uncorrelated = np.sum(curvature * error**2) / 2
     cosine = np.sum(curvature * error * best) / np.sqrt(2 * if_uncorrelated * np.sum(curvature * best**2))

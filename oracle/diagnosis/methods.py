@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from oracle import fast
 from oracle.core.arithmetic import Array
 from oracle.core.design import is_sparse
+from oracle.core.errors import InputError
 from oracle.core.families.base import SingleLoss
 from oracle.core.moments import moments
 from oracle.diagnosis.guess import Departure, Guess
@@ -22,7 +24,13 @@ ONE_SWEEP = Departure(
     "Coordinate descent stopped after one sweep from zero",
     "sweep until the KKT conditions hold",
 )
+CLIPPED = Departure(
+    "bounds-clipped",
+    "The problem was solved without its bounds, and the answer then clipped to them",
+    "clip each coordinate update instead",
+)
 CLOSER = 1e-6  # The repeat must come this much nearer the answer than one more update would leave it.
+AGREES = 1e-9  # And its squared error must be this small a share of the answer's squared size.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +69,7 @@ def starts(point: Point) -> list[Start]:
 def repeats(guess: Guess, beginnings: list[Start], allowed: float) -> Iterator[Guess]:
     """The faulty methods that give this answer's coefficients, to within `allowed` as measured by the loss."""
     coef = guess.point.coef
-    if not coef.any():
+    if not (coef.any() and guess.gains.max() > allowed and guess.shortfall < np.inf):
         return
     allowed = min(allowed, CLOSER * guess.gains.max())
     (l1, l2), (lower, upper), first = guess.strengths, guess.box, np.flatnonzero(coef)[0]
@@ -69,9 +77,10 @@ def repeats(guess: Guess, beginnings: list[Start], allowed: float) -> Iterator[G
     def misses(start: Start, association: Array) -> Array:
         denominator = start.curvature + l2
         update = np.sign(association) * np.maximum(np.abs(association) - l1, 0.0) / denominator
-        return np.asarray(denominator * (np.clip(np.where(denominator > 0, update, 0.0), lower, upper) - coef) ** 2 / 2)
+        miss = denominator * (np.clip(update, lower, upper) - coef) ** 2 / 2
+        return np.where(denominator > 0, miss, np.where(coef == 0, 0.0, np.inf))
 
-    def sweep_miss(start: Start) -> float:
+    def sweep_miss(start: Start, limit: float) -> float:
         # Nothing moves between one non-zero coefficient and the next, so each such stretch takes one product.
         design, residual, miss = guess.data.sample.design, start.residual, 0.0
         active = np.flatnonzero(coef)
@@ -80,14 +89,30 @@ def repeats(guess: Guess, beginnings: list[Start], allowed: float) -> Iterator[G
             column = (block.toarray() if is_sparse(block) else block)[:, 0]
             residual = residual - start.weights * (column - start.centre[j]) * coef[j]
             miss += misses(start, design.tdot(residual))[j + 1 : end + 1].sum()
-            if not miss <= allowed:
+            if not miss <= limit:
                 break
         return miss
 
     for start in beginnings:
         marginal = misses(start, start.association)
-        if not (opening := marginal[: first + 1].sum()) <= allowed:
+        limit = min(allowed, AGREES * float(start.curvature @ coef**2))  # Far out in a GLM's tails, all is flat.
+        if not (opening := marginal[: first + 1].sum()) <= limit:
             continue
-        for departure, miss in ((MARGINAL, marginal.sum()), (ONE_SWEEP, opening + sweep_miss(start))):
-            if miss <= allowed:
+        for departure, miss in ((MARGINAL, marginal.sum()), (ONE_SWEEP, opening + sweep_miss(start, limit))):
+            if miss <= limit:
                 yield guess.but(solves=False).noting(departure)
+
+
+def clipped(stated: Guess, allowed: float) -> Iterator[Guess]:
+    """The fault of clipping the unbounded optimum, if that gives this answer's coefficients."""
+    problem, coef = stated.data, stated.point.coef
+    at_bound = (problem.lower == coef.T) | (problem.upper == coef.T)
+    if not (at_bound.any() and stated.gains.max() > allowed):
+        return
+    try:
+        unbounded = fast.descend(problem.replace(lower=None, upper=None)).coef
+    except InputError:  # Only the bounds gave it a minimiser.
+        return
+    error = stated.point.measured(coef - np.clip(unbounded.T, *problem.box).T)
+    if np.sum(stated.model[1] * error**2) / 2 <= min(allowed, CLOSER * stated.gains.max()):
+        yield stated.but(solves=False).noting(CLIPPED)
