@@ -82,9 +82,7 @@ def out_of_core():
     with cluster, Client(cluster) as client:
         y = response(X, "gaussian", rng)
         one_pass = timeit.timeit(lambda: (X.T @ y).compute(), number=1)
-        print(
-            f"X is {X.nbytes / (2 * WORKER_MEMORY):.1f} times the memory of both workers; X.T @ y takes {one_pass:.1f} s"
-        )
+        print(f"X is {X.nbytes / (2 * WORKER_MEMORY):.1f} times both workers' memory; X.T @ y takes {one_pass:.1f} s")
 
         def timed(name, function):
             start = time.perf_counter()
@@ -110,8 +108,6 @@ if __name__ == "__main__":
     if parser.parse_args().out_of_core:
         out_of_core()
     else:
-        print(
-            "| X | non-zeros | right answer | in gradients | wrong answer | extra memory / X |\n|---|---|---|---|---|---|"
-        )
+        print("| X | non-zeros | right answer | in gradients | wrong answer | extra memory / X |\n" + "|---" * 6 + "|")
         for shape in SHAPES:
             print(in_memory_row(*shape), flush=True)

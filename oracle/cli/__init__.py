@@ -5,6 +5,7 @@ and it imports the numerical code inside `run`, so that --help answers at once.
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -50,6 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(args: argparse.Namespace) -> int:
     from oracle.core.errors import InputError, NotConverged
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot encode must not end the run.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(args.run(args))
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.

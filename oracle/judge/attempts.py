@@ -86,7 +86,7 @@ def _in_high_precision(problem: Problem, answer: Array, best: Array, which: Indi
 
 
 def _part_of_the_way(problem: Problem, answer: Array, best: Array) -> Iterator[Interval]:
-    """An answer of 1e300 overflows any arithmetic. By convexity, it is no better than a worse point on the way to it."""
+    """An answer of 1e300 overflows any arithmetic. By convexity, it is worse than any bad point on the way to it."""
     which = points.support(abs(answer) + abs(best))
     if problem.n * len(which) <= points.PRECISE_ENTRIES:
         block = Block.of(problem, PRECISE, which)

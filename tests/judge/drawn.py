@@ -8,7 +8,21 @@ import oracle
 FAMILIES = (
     ["gaussian"] * 5 + ["binomial", "poisson"] * 3 + ["gamma", "tweedie", "probit", "multinomial", "mgaussian", "cox"]
 )
-HARDSHIPS = ["units", "means", "response", "weights", "duplicate", "constant", "zero", "wide", "one row", "separation", "rare", "knot", "small lam"]  # fmt: skip
+HARDSHIPS = [
+    "units",
+    "means",
+    "response",
+    "weights",
+    "duplicate",
+    "constant",
+    "zero",
+    "wide",
+    "one row",
+    "separation",
+    "rare",
+    "knot",
+    "small lam",
+]
 
 
 def response(rng, family, signal, traits):

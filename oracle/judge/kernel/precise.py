@@ -46,6 +46,8 @@ _sqrt = np.frompyfunc(lambda x: arb(x).nonnegative_part().sqrt(), 1, 1)
 
 @np.vectorize(otypes=[object])
 def _log_ndtr(x: Any) -> Any:
+    if x < -1e12:  # Arb's erfc gives up out here. Phi(x) |x| / phi(x) lies between 1 - 1 / x^2 and 1.
+        return -x * x / 2 - (-x * (2 * arb.pi()).sqrt()).log() + arb(0, 2) / (x * x)
     tail = (abs(x) / arb(2).sqrt()).erfc() / 2
     return (-tail).log1p() if x > 0 else ((-x / arb(2).sqrt()).erfc() / 2).log()
 
