@@ -98,7 +98,7 @@ class AdapterEntry(EntryPoint):
 
     def _case(self, given: dict[str, Any]) -> Case:
         problem = request_of(self.entry, {"family": self.family} | given).problem
-        arrays = {name: given[name] for name in ("X", "y", "start", "lambdas") if name in given}
+        arrays: dict[str, Any] = {name: given[name] for name in ("X", "y", "start", "lambdas") if name in given}
         for name, neutral in _NEUTRAL.items():
             if np.any(getattr(problem, name) != neutral):
                 arrays[name] = given[name] if np.ndim(given[name]) else getattr(problem, name).copy()

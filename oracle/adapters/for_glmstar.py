@@ -52,7 +52,8 @@ def table_of(case: Case) -> tuple[Any, dict[str, Any]]:
     """The table, and the settings that name its columns."""
     if case.weights is None and case.offset is None and case.problem.family != "cox":
         return case.y, {}
-    columns, ids = {}, {}
+    columns: dict[str, Any] = {}
+    ids: dict[str, Any] = {}
     for role, values in {"response": case.y, "weight": case.weights, "offset": case.offset}.items():
         if values is not None:
             block = {f"{role}{k}": column for k, column in enumerate(np.atleast_2d(values.T))}
@@ -60,10 +61,8 @@ def table_of(case: Case) -> tuple[Any, dict[str, Any]]:
             ids[f"{role}_id"] = list(block) if values.ndim == 2 else f"{role}0"
     if case.problem.family == "cox":
         *start, stop, status = ids.pop("response_id")
-        stratified = case.problem.strata is not None and case.problem.strata.any()
-        columns |= {"strata": case.problem.strata} if stratified else {}
-        family = CoxFamily(case.problem.ties, stop, status, *start, strata_id="strata" if stratified else None)
-        return pd.DataFrame(columns), ids | {"family": family}
+        columns["strata"] = strata = np.asarray(case.problem.strata)
+        ids["family"] = CoxFamily(case.problem.ties, stop, status, *start, strata_id="strata" if strata.any() else None)
     return pd.DataFrame(columns), ids
 
 

@@ -31,7 +31,11 @@ def fitted(case: Case, **changes: Any) -> Any:
         upper_bounds=case.upper,
         **(settings | changes),
     )
-    return model.fit(case.X, case.y, sample_weight=case.weights, offset=case.offset)
+    try:
+        return model.fit(case.X, case.y, sample_weight=case.weights, offset=case.offset)
+    except ValueError as error:
+        decline("No variation in" in str(error), "it refuses a constant response")
+        raise
 
 
 def fit(case: Case) -> Answer:

@@ -10,6 +10,7 @@ from sklearn.utils.validation import has_fit_parameter
 from oracle import conventions
 from oracle.adapters.case import Case, adapter, decline
 from oracle.adapters.estimators import answer_of, one_fold, refits, started
+from oracle.core.design import is_sparse
 from oracle.solvers.contract import Answer, Solver
 
 TIGHT = {"tol": 1e-12, "max_iter": 100_000}
@@ -20,7 +21,10 @@ def estimator(case: Case) -> Any:
     if case.problem.family == "gaussian":
         return linear_model.ElasticNet(fit_intercept=case.problem.intercept, positive=case.positive, **settings)
     decline(case.lower is not None, "MultiTaskElasticNet takes no bounds")
-    return linear_model.MultiTaskElasticNet(fit_intercept=case.problem.intercept, **settings)
+    model = linear_model.MultiTaskElasticNet(fit_intercept=case.problem.intercept, **settings)
+    takes_sparse = hasattr(model, "__sklearn_tags__") and model.__sklearn_tags__().input_tags.sparse
+    decline(is_sparse(case.X) and not takes_sparse, "this release of MultiTaskElasticNet takes no sparse X")
+    return model
 
 
 def weighting(model: Any, case: Case) -> dict[str, Any]:

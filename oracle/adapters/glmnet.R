@@ -99,11 +99,12 @@ reply_to <- function(request) {
   warnings <- character()
   fit <- withCallingHandlers(fit_of(request, lambda), warning = function(warning) {
     warnings <<- union(warnings, conditionMessage(warning))
+    message("Warning: ", conditionMessage(warning))
     invokeRestart("muffleWarning")
   })
   switch(request$call,
     path = list(answers = answers(fit, warnings)),
-    grid = list(value = exact(fit$lambda), output = paste(warnings, collapse = "\n")),
+    grid = list(value = exact(fit$lambda)),
     predict = {
       means <- predict(fit, design(request$X), type = "response", newoffset = unless_all(request$offset, 0))
       list(value = exact(if (length(dim(means)) == 3) matrix(means, nrow(means)) else as.vector(means)))

@@ -30,6 +30,6 @@ class EntryPoint:
 
 def request_of(entry: Entry, arguments: dict[str, Any], form: str = "plain") -> Request:
     """The request that these arguments make. Where the entry point takes no lam, the Problem's is 1."""
-    stated = {name: value for name, value in arguments.items() if name not in EXTRAS}
+    stated: dict[str, Any] = {"lam": 1.0} | {name: value for name, value in arguments.items() if name not in EXTRAS}
     extra = {name: value for name, value in arguments.items() if name in EXTRAS}
-    return Request(Problem(**({"lam": 1.0} | stated)), entry, form, extra)
+    return Request(Problem(**stated), entry, form, extra)
