@@ -9,7 +9,7 @@ from pathlib import Path
 from oracle.core.problem import Problem
 from oracle.properties.records import Finding, Result, Status
 from oracle.reports import evidence, saved
-from oracle.reports.documents import Location
+from oracle.reports.documents import Location, plain
 from oracle.reports.report import STATUSES, Report, blocks
 from oracle.reports.snippet import assignments, code, snippet
 from oracle.reports.text import one_line, plural, printable
@@ -24,7 +24,8 @@ MEANINGS: dict[Status, str] = {
     "skip": "not supported, so not tested",
 }
 SHORT_SNIPPET = 60  # Entries of X. A larger input is not printed where it cannot be folded away.
-_TABLE = re.compile(r"\n +given +optimum\n(?:.*\n){0,40}? +objective .*")  # As oracle.diagnosis.explain lays it out.
+# The table of values in a message, as oracle.diagnosis.explain lays it out.
+_TABLE = re.compile(r"\n +given +optimum\n(?:.*\n){0,40}? +objective .*(?:\n +\(the .* differ most\))?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,8 @@ class Account:
     @property
     def extent(self) -> str:
         families = dict.fromkeys(result.family for result in self.results)
-        return one_line(f"{tally(self.results)} in {', '.join(families)}")
+        statuses = " or ".join(dict.fromkeys(result.status for result in self.results))
+        return one_line(f"{statuses}: {plural(len(self.results), 'check')} in {', '.join(families)}")
 
     @property
     def blocking(self) -> bool:
@@ -71,10 +73,16 @@ class Account:
         return "" if self.problem is None else describe(self.problem)
 
     @property
+    def diagnosis(self) -> list[str]:
+        sentences = evidence.sentences(self.smallest, "diagnosis")
+        return [one_line(sentence, 1000).removeprefix("- ") for sentence in sentences]
+
+    @property
     def message(self) -> str:
-        """The message without its table, for which `values` stands, and whatever of the diagnosis it leaves out."""
-        notes = [note for note in evidence.sentences(self.smallest, "diagnosis") if note not in self.smallest.message]
-        return printable("\n".join([_TABLE.sub("", self.smallest.message), *notes])).strip()
+        """The result's message, without the parts that `diagnosis` and `values` give."""
+        told = evidence.sentences(self.smallest, "diagnosis")
+        lines = _TABLE.sub("", self.smallest.message).split("\n")
+        return printable("\n".join(line for line in lines if line.strip() not in told)).strip()
 
     @property
     def output(self) -> str:
@@ -155,10 +163,12 @@ def skip_reasons(report: Report) -> list[tuple[str, int]]:
 
 
 def remarks(report: Report) -> list[str]:
-    """What is worth knowing about the checks that passed."""
+    """What is worth knowing about the checks that are not failures."""
     passes = [result for result in report.results if result.status == "pass"]
     noted = Counter(result.message for result in passes if result.cause and result.message)
     lines = [f"In {plural(count, 'check')}, {message}." for message, count in noted.most_common(3)]
+    if tolerated := [r for r in report.results if r.status not in ("pass", "skip") and not blocks(r)]:
+        lines.append(f"On hard cases, where it does not stop a pass: {tally(tolerated)}.")
     if stale := [result.id for result in passes if result.id in report.expected_failures]:
         lines.append(f"{plural(len(stale), 'check')} passed but had been expected to fail: {', '.join(stale)}")
     return [one_line(line, 400) for line in lines]
@@ -168,7 +178,7 @@ def particulars(report: Report) -> list[tuple[str, str]]:
     """What someone needs to know to repeat the run."""
     facts = {
         "Solver": report.title,
-        "Settings": ", ".join(f"{name}={value}" for name, value in report.settings.items()),
+        "Settings": ", ".join(f"{name}={value}" for name, value in plain(report.settings).items()),
         "Suite version": report.suite_version,
         "Selection": report.selection,
         "Environment": ", ".join(f"{name} {version}" for name, version in report.environment.items()),

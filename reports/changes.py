@@ -47,7 +47,7 @@ class Changes:
         before, after = self.before, self.after
         pairs = {"suite version": (before.suite_version, after.suite_version)}
         pairs["selection"] = before.selection or "the whole suite", after.selection or "the whole suite"
-        for name in before.settings | dict(after.settings):
+        for name in {**before.settings, **after.settings}:
             pairs[f"setting {name}"] = str(before.settings.get(name, "unset")), str(after.settings.get(name, "unset"))
         lines = [f"The {name} differs: {old}, then {new}." for name, (old, new) in pairs.items() if old != new]
         runs = {"earlier": before, "later": after}

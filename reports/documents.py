@@ -59,34 +59,32 @@ def dumps(kind: str, body: Mapping[str, Any]) -> str:
 def load(path: Location, kind: str, decode: Callable[[Any], T]) -> T:
     """Read a document of this kind, or say why the file is not one."""
     try:
-        return decode(_read(Path(path), kind))
-    except InputError as error:
-        raise InputError(
-            f"{one_line(str(path), 400)} cannot be read as a saved {kind}: {one_line(str(error))}"
-        ) from None
-
-
-def _read(path: Path, kind: str) -> Any:
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"it is over the limit of {LARGEST_FILE // 2**20} MiB")
-        with path.open("rb") as file:
-            document = json.loads(file.read(LARGEST_FILE))  # A pipe has no size to look at first.
+        return decode(_recognised(_parse(Path(path)), kind))
     except OSError as error:
-        raise InputError(error.strerror) from None
-    except InputError:
-        raise
-    except (ValueError, RecursionError) as error:
+        cause = str(error.strerror)
+    except (InputError, OverflowError, RecursionError) as error:
+        cause = str(error)
+    raise InputError(f"{one_line(str(path), 1000)} cannot be read as a saved {kind}: {one_line(cause)}")
+
+
+def _parse(path: Path) -> Any:
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"it is over the limit of {LARGEST_FILE // 2**20} MiB")
+    with path.open("rb") as file:
+        content = file.read(LARGEST_FILE)  # A pipe has no size to look at first.
+    try:
+        return json.loads(content, parse_constant=str)  # A bare NaN reads as the string that we would have written.
+    except ValueError as error:
         raise InputError(f"it is cut short or is not JSON ({error})") from None
+
+
+def _recognised(document: Any, kind: str) -> Any:
     found = document.get("format") if isinstance(document, dict) else None
     if found != f"enet-oracle {kind}":
         ours = isinstance(found, str) and found.startswith("enet-oracle ")
         raise InputError(f"it is an {found} file" if ours else "enet-oracle did not write it")
-    version = take(document, "format_version", int)
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"it is in format {version}, and this release reads up to {FORMAT_VERSION}: upgrade enet-oracle"
-        )
+    if (version := take(document, "format_version", int)) > FORMAT_VERSION:
+        raise InputError(f"it is in format {version}, and this release stops at {FORMAT_VERSION}: upgrade enet-oracle")
     return document
 
 

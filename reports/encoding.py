@@ -73,6 +73,7 @@ def decode_result(record: Any) -> Result:
     if status not in STATUSES:
         raise InputError(f"{status!r:.60} is not a status")
     evidence, asked = take(record, "evidence", dict), take(record, "asked", dict | None)
+    tol = take(record, "tol", int | float | None)
     return Result(
         id=take(record, "id", str),
         status=status,
@@ -83,9 +84,9 @@ def decode_result(record: Any) -> Result:
         message=take(record, "message", str),
         cause=take(record, "cause", str),
         excess=_decode_excess(numbers(take(record, "excess", list | None))),
-        tol=take(record, "tol", int | float | None),
+        tol=None if tol is None else float(tol),
         evidence={name: value if name in TEXT_EVIDENCE else numbers(value) for name, value in evidence.items()},
-        seconds=take(record, "seconds", int | float),
+        seconds=float(take(record, "seconds", int | float)),
         check=None if check is None else decode_check(check),
         asked=None if asked is None else decode_problem(asked),
     )
@@ -96,5 +97,5 @@ def _decode_excess(excess: Any) -> tuple[float, float] | None:
         case None:
             return None
         case [int() | float() as low, int() | float() as high]:
-            return low, high
+            return float(low), float(high)
     raise InputError(f"the field 'excess' is {excess!r:.60}, but must be two numbers")

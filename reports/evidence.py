@@ -75,9 +75,9 @@ def side_by_side(result: Result) -> tuple[list[Row], int]:
     kept = set(sorted(names, key=lambda name: -gaps[name])[:MOST_ROWS])
     rows = []
     for name in filter(kept.__contains__, names):
-        cells = (f"{side[name] + 0.0:.8g}" if name in side else "-" for side in (wrong, right))
+        returned, true = (f"{side[name] + 0.0:.8g}" if name in side else "-" for side in (wrong, right))
         close = np.isclose(wrong.get(name, np.nan), right.get(name, np.nan), rtol=VISIBLE_DIFFERENCE, atol=0)
-        rows.append(Row(name, *cells, differs=bool(wrong and right and not close)))
+        rows.append(Row(name, returned, true, differs=bool(wrong and right and not close)))
     return rows + _objectives(asked(result), *sides), len(names) - len(rows)
 
 

@@ -60,7 +60,7 @@ def path_plot(
 
 
 def _name(index: tuple[np.intp, ...], names: Sequence[str] | None) -> str:
-    return inputs.place("coef", index) if names is None else inputs.place(str(names[index[0]]), index[1:])
+    return inputs.place("coef", index) if names is None else inputs.place(str(names[int(index[0])]), index[1:])
 
 
 def _coefficient_axis(true: Array, other: Array) -> svg.Axis:
@@ -113,6 +113,7 @@ def _tolerance_steps(tolerances: list[float], x: svg.Axis, y: svg.Axis) -> list[
     for tol, first, count in zip(*np.unique(tolerances, return_index=True, return_counts=True), strict=True):
         left, right = x(first), x(first + count)
         parts.append(svg.element("line", "rule", x1=left, x2=right, y1=y(tol), y2=y(tol)))
-        if right - left > 100:
-            parts.append(svg.label(f"tolerance {tol:.0e}", left + 4, y(tol) - 11, style="strong"))
+        if right - left > 36:
+            name = f"tolerance {tol:.0e}" if right - left > 110 else f"{tol:.0e}"
+            parts.append(svg.label(name, left + 2, y(tol) - 11, style="strong"))
     return parts

@@ -1,13 +1,14 @@
 """One run of checks on one solver, and the rule that says whether it passed."""
 
 import platform
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from oracle.properties.findings import group
 from oracle.properties.records import Finding, Result, Status
 from oracle.reports.text import plural
 
@@ -50,11 +51,7 @@ class Report:
     def __post_init__(self) -> None:
         """Every failure belongs to a finding, so that no renderer can leave one out, even of a run cut short."""
         covered = {name for finding in self.findings for name in finding.ids}
-        by_cause = defaultdict(list)
-        for result in self.failures:
-            if result.id not in covered:
-                by_cause[result.cause].append(result)
-        others = (Finding(cause, tuple(r.id for r in group), group[0]) for cause, group in by_cause.items())
+        others = group(result for result in self.failures if result.id not in covered)
         object.__setattr__(self, "findings", (*self.findings, *others))
 
     @property

@@ -62,7 +62,7 @@ def _decode_report(record: Any) -> Report:
         settings=take(record, "settings", dict),
         environment=_take_texts(record, "environment"),
         expected_failures=_take_texts(record, "expected_failures"),
-        seconds=take(record, "seconds", int | float),
+        seconds=float(take(record, "seconds", int | float)),
         **{name: take(record, name, str) for name in _TEXT_FIELDS},
     )
 

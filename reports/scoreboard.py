@@ -15,6 +15,7 @@ from oracle.reports.text import one_line, plural, table
 COLUMNS = ("solver", "verdict", *STATUSES, "findings", "median excess")
 LISTED_CHANGES = 30  # Under each heading, on a terminal.
 WIDTH, ROW, TOP, BAR_START, BAR_END = 860, 26, 74, 316, 636
+RIGHT_EDGES = {"passed": 730, "findings": 786, "skipped": 844}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,16 +109,13 @@ def to_svg(reports: Sequence[Report]) -> str:
     parts = [svg.label("enet-oracle scoreboard", 16, 22, style="strong"), *svg.legend(STATUSES[:-1], BAR_START, 22)]
     headings = {"solver": 16, "verdict": 230, "checks run": BAR_START}
     parts += [svg.label(text, left, TOP - ROW + 4) for text, left in headings.items()]
-    parts += [svg.label(text, right, TOP - ROW + 4, "end") for text, right in _RIGHT_EDGES.items()]
+    parts += [svg.label(text, right, TOP - ROW + 4, "end") for text, right in RIGHT_EDGES.items()]
     for row, entry in enumerate(board):
         parts += _row(entry, x, TOP + ROW * row)
     bottom = TOP + ROW * len(board)
     notes = [one_line(line, 130) for line in cautions(reports)]
     parts += [svg.label(note, 16, bottom + 18 * line) for line, note in enumerate(notes)]
     return svg.picture(f"Scoreboard of {plural(len(board), 'solver')}", WIDTH, bottom + 18 * len(notes), parts)
-
-
-_RIGHT_EDGES = {"passed": 726, "findings": 786, "skipped": 844}
 
 
 def _row(entry: Entry, x: svg.Axis, y: float) -> list[Element]:
@@ -129,11 +127,11 @@ def _row(entry: Entry, x: svg.Axis, y: float) -> list[Element]:
         svg.label(accounts.verdict(report), 230, y, style=f"name {'pass' if report.passed else 'fail'}"),
     ]
     figures = f"{passes:,}/{tested:,}", str(len(report.findings)), f"{skips:,}"
-    parts += [svg.label(text, right, y, "end") for text, right in zip(figures, _RIGHT_EDGES.values(), strict=True)]
+    parts += [svg.label(text, right, y, "end") for text, right in zip(figures, RIGHT_EDGES.values(), strict=True)]
     left: float = BAR_START
     for status, count in report.counts.items():
         if count and status != "skip":
-            width = max(x(count), 2)  # One failure in thousands must still show.
+            width = max(x(count), 3)  # One failure in thousands must still show.
             tip = svg.tooltip(f"{count:,} {status}")
             parts.append(svg.element("rect", f"dot {status}", tip, x=left, y=y - 7, width=width, height=14))
             left += width

@@ -17,6 +17,18 @@ from oracle.solvers.forms import dense
 
 MOST_ENTRIES = 100_000  # Of X. Nobody reads more, and a sparse X could not be written out.
 
+_FORMS = {
+    "fortran": "np.asfortranarray(X)",
+    "view": "each array as a strided view of a larger one",
+    "read-only": "read-only arrays",
+    "integer": "the data as np.int64, where they are whole numbers",
+    "float32": "the data as np.float32",
+    "csc": "scipy.sparse.csc_array(X)",
+    "csr": "scipy.sparse.csr_array(X)",
+    "unsorted": "X as a csc_array with each column's row indices in falling order",
+    "duplicates": "X as a csc_array that stores each entry twice, halved",
+    "explicit-zeros": "X as a csc_array that also stores some of its zeros",
+}
 _LOSSES = {
     "gaussian": "(y - eta) ** 2 / 2",
     "binomial": "np.logaddexp(0, eta) - y * eta",
@@ -53,7 +65,8 @@ def code(result: Result) -> str:
     imports = "import numpy as np" + ("\nfrom scipy.special import log_ndtr" if problem.family == "probit" else "")
     sides = {"returned": given(result), "expected": expected(result)}
     answers = {name: values for name, values in sides.items() if values}
-    blocks = [imports, assignments(problem), "\n".join(_assignment(name, values) for name, values in answers.items())]
+    blocks = [imports, assignments(problem) + _form(result)]
+    blocks.append("\n".join(_assignment(name, values) for name, values in answers.items()))
     if comparable := [name for name, values in answers.items() if is_answer(problem, values)]:
         blocks.append(_objective_source(problem))
         values = {name: objective(problem, answers[name]) for name in comparable}
@@ -70,11 +83,11 @@ def _comment(text: str) -> str:
 def _literal(value: Any) -> str:
     """Python for exactly these numbers."""
     if isinstance(value, np.ndarray):
-        return f"np.array({_literal(value.tolist())})"
+        return f"np.array({_literal(value.tolist())})" if value.ndim else _literal(value.item())
     if isinstance(value, list):
         nested = value and isinstance(value[0], list)
         line = ", ".join(map(_literal, value))
-        return f"[{line}]" if not nested or len(line) < 80 else "[\n    " + ",\n    ".join(map(_literal, value)) + "\n]"
+        return f"[{line}]" if not nested or len(line) < 36 else "[\n    " + ",\n    ".join(map(_literal, value)) + "\n]"
     if isinstance(value, float):
         return repr(float(value)).replace("inf", "np.inf").replace("nan", "np.nan")
     return ascii(value)
@@ -87,10 +100,15 @@ def assignments(problem: Problem) -> str:
     return "\n".join(f"{name} = {_literal(value)}" for name, value in arguments.items())
 
 
+def _form(result: Result) -> str:
+    form = str(result.check.arguments.get("form")) if result.check else ""
+    return f"\n# The check passes {_FORMS[form]}." if form in _FORMS else ""
+
+
 def _assignment(name: str, values: Values) -> str:
     if "coef" not in values:
         return f"{name} = {_literal(values['value'])}"
-    return f"{name} = {_literal(values['coef'])}, {_literal(values.get('intercept', np.zeros(())).tolist())}"
+    return f"{name} = {_literal(values['coef'])}, {_literal(values.get('intercept', 0.0))}"
 
 
 def _objective_source(problem: Problem) -> str:

@@ -43,11 +43,13 @@ def summary(report: Report, folder: Location | None = None, *, colour: bool = Fa
 def _details(account: Account, *, in_full: bool, with_snippet: bool) -> str:
     lines = [account.excuse, one_line(account.smallest.id) + (f"  ({account.input})" if account.input else "")]
     if in_full:
-        lines.append(clipped(account.message, 20))
+        lines += [clipped(account.message, 20), *account.diagnosis]
         if with_snippet and account.small:
             lines.append(f"\nFor a bug report:\n\n{indent(account.code, '    ')}\n")
         else:
             lines.append(_values(account))
+    else:
+        lines.append(one_line(" ".join(account.diagnosis) or account.message))
     lines.append(f"replay: {account.replay}" if account.replay else "")
     return "\n".join(filter(None, lines))
 
