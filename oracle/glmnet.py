@@ -125,6 +125,8 @@ def _first_lambda(X: Any, y: Any, args: dict[str, Any]) -> tuple[float, Problem]
             lower=np.where(penalised, unlimited.lower, lasso.lower),
             upper=np.where(penalised, unlimited.upper, lasso.upper),
         )
+    if not (lasso.lower < lasso.upper)[lasso.penalty_factor > 0].any():
+        raise InputError("no column is left to start a path: each is constant, excluded or unpenalised")
     return fast.lambda_max(lasso) / max(alpha, SMALLEST_ALPHA), lasso
 
 
@@ -140,10 +142,12 @@ def _family(family: str) -> tuple[str, bool]:
 
 def _response(y: Any, weights: Any, family: str, is_object: bool) -> tuple[Any, Any]:
     """y and the weights as Problem takes them, from the labels and tables of counts that R takes."""
-    if family == "mgaussian" and np.ndim(y) == 1:
-        return np.asarray(y)[:, None], weights
-    if family not in ("binomial", "probit", "multinomial"):
+    if family not in ("binomial", "probit", "multinomial", "mgaussian"):
         return y, weights
+    if isinstance(y, list | tuple) and any(isinstance(row, list | tuple) for row in y):
+        y = inputs.floats("y", y)  # This names a row of the wrong length.
+    if family == "mgaussian":
+        return (inputs.floats("y", y)[:, None] if np.ndim(y) == 1 else y), weights
     if np.ndim(y) == 2 and np.shape(y)[1] > 1:
         shares, weights = _proportions(y, weights)
         if family == "multinomial":

@@ -108,6 +108,11 @@ GLMNET = (
 CONVENTIONS = {
     "sklearn": SKLEARN,
     "sklearn-lars": Convention("lam is the estimator's alpha", _textbook, lambda problem: {"alpha": problem.lam}),
+    "sklearn-glm": Convention(
+        "lam is the estimator's alpha, and the penalty is a pure ridge",
+        lambda stated: stated.replace(alpha=0.0),
+        lambda problem: {"alpha": problem.lam},
+    ),
     "sklearn-saga": SKLEARN,
     "sklearn-liblinear": Convention(
         "lam is C, alpha is l1_ratio, and the intercept is penalised (intercept_scaling=1)",
