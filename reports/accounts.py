@@ -114,14 +114,14 @@ class Account:
 
 
 def accounts(report: Report, folder: Location | None) -> list[Account]:
-    """The findings, with those that stop a pass first."""
+    """The findings, gravest first: those that stop a pass, and of them those that the solver did not own up to."""
     files = {} if folder is None else saved.failure_files(report, folder)
     by_id = {result.id: result for result in report.results}
     told = []
     for finding in report.findings:
         results = tuple(by_id[name] for name in finding.ids if name in by_id) or (finding.smallest,)
         told.append(Account(report, finding, results, files.get(finding)))
-    return sorted(told, key=lambda account: not account.blocking)
+    return sorted(told, key=lambda account: (not account.blocking, account.smallest.status not in ("fail", "error")))
 
 
 def describe(problem: Problem) -> str:

@@ -68,6 +68,11 @@ def test_the_terminal_stays_short_however_much_goes_wrong():
     assert "480 more findings" in text
 
 
+def test_a_silent_fault_is_told_before_a_commoner_one_that_the_solver_admits():
+    made = results(9, "unconverged", cause="slow") + results(1, "fail", cause="silent")
+    assert reports.summary(reports.Report("s", made)).startswith("Finding 1 of 2: silent")
+
+
 def test_colour_is_only_used_on_request():
     assert "\x1b" not in reports.summary(failing_run())
     assert "\x1b[1;31mNOT PASSED" in reports.summary(failing_run(), colour=True)
