@@ -1,55 +1,142 @@
 """The solver's entry points."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from oracle.core import inputs
+from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError, NotConverged
+from oracle.core.existence import require_minimiser
 from oracle.core.problem import Problem
 from oracle.core.solution import Solution
-from oracle.fast.simple import fit
+from oracle.fast import starts
+from oracle.fast.newton import Newton
 
 Start = tuple[ArrayLike, ArrayLike]
-
-
-def _run(problem, start, null=False):
-    with np.errstate(all="ignore"):
-        coef, intercept, converged, gradient, collapsed = fit(problem, start, null)
-    if not problem.sample.loss.quadratic and (collapsed or not converged):
-        from oracle.core.existence import require_minimiser
-
-        require_minimiser(problem.replace(lam=1.0) if null else problem)
-    return Solution(coef, intercept, problem.objective(coef, intercept), converged), gradient
-
-
-def descend(problem: Problem, start: Start | None = None) -> Solution:
-    return _run(problem, start)[0]
+USUAL_ITERATIONS, MOST_ITERATIONS = 30, 400  # On one working set.
 
 
 def solve(problem: Problem, start: Start | None = None) -> Solution:
-    solution = descend(problem, start)
-    if not solution.converged:
-        raise NotConverged(f"solve could not reach the optimum of {problem}")
-    return solution
+    """The optimum, to full precision and with exact zeros. `start` is a pair (coef, intercept), however poor.
+
+    Raises NoMinimiser if there is no optimum, and NotConverged if double precision cannot reach it.
+    """
+    return _converged(descend(problem, start), problem.lam)
 
 
+@np.errstate(all="ignore")
+def descend(problem: Problem, start: Start | None = None) -> Solution:
+    """As `solve`, but where that raises NotConverged this returns its best point, marked as not converged."""
+    if start is not None:
+        if not isinstance(start, tuple | list) or len(start) != 2:
+            raise InputError("start must be a pair (coef, intercept)")
+        newton = starts.cold(problem)
+        if starts.warm(newton, problem, *problem.answer(*start)) and (fit := _fit(newton, problem.lam)).converged:
+            return fit
+    return _fit(_from_null(problem), problem.lam)
+
+
+@np.errstate(all="ignore")
 def path(problem: Problem, lambdas: ArrayLike) -> list[Solution]:
+    """The optimum at each of `lambdas`, in the order given. The problem's own lam is ignored."""
     values = inputs.floats("lambdas", lambdas)
     if values.ndim != 1:
-        raise InputError(f"lambdas has shape {values.shape}, but must be a list of numbers")
-    return [solve(problem.replace(lam=lam)) for lam in values]
+        raise InputError(f"lambdas has shape {values.shape}, but must be a sequence of numbers")
+    inputs.require_finite("lambdas", values)
+    inputs.require(values >= 0, "lambdas", values, "lambdas must not be negative")
+    newton = _from_null(problem, len(values))
+    fits: list[Solution] = []
+    history: list[tuple[float, Array]] = []
+    order = np.argsort(-values, kind="stable")
+    for lam in values[order].tolist():
+        if len(history) > 1 and not (
+            newton.loss.quadratic and newton.model.exact and newton.working.penalty.width == 1
+        ):
+            starts.extrapolate(newton, history, lam)
+        fit = _fit(newton, lam)
+        if not fit.converged:
+            newton = _from_null(problem)
+            fit, history = _converged(_fit(newton, lam), lam), []
+        fits.append(fit)
+        history = [*history[-2:], (lam, newton.x)]
+    return [fits[position] for position in order.argsort()]
 
 
+@np.errstate(all="ignore")
 def null_fit(problem: Problem) -> Solution:
-    return _run(problem, None, True)[0]
+    """The limit of the optimum as lam grows: penalised coefficients lie as near to 0 as their bounds allow."""
+    newton = _null(problem)
+    return newton.working.solution(newton.x, np.inf, newton.objective(problem.lam), converged=True)
 
 
+@np.errstate(all="ignore")
 def lambda_max(problem: Problem) -> float:
-    null, g = _run(problem, None, True)
-    lower, upper = (side[:, None] for side in problem.box)
-    b = null.coef.reshape(g.shape)
-    g = np.where(np.where(g > 0, b <= lower, b >= upper), 0.0, g)
-    size = np.linalg.norm(g, axis=1) if problem.grouped else np.abs(g).max(axis=1)
-    pulled = (size > 0) & (problem.penalty_factor > 0)
-    with np.errstate(divide="ignore"):
-        return float(np.max(size[pulled] / problem.replace(lam=1.0).l1[pulled], initial=0.0))
+    """The smallest lam at which the null fit is optimal: 0 if it always is, and inf if it never is, as under ridge."""
+    newton = _null(problem)
+    working, threshold = newton.working, _threshold(newton)
+    if not working.complete:  # These are upper bounds. Holding a column gives its pull accurately.
+        pulls = working.pulls(newton.at.gradient)
+        while len(entrants := working.entrants(pulls, threshold, 0, most=max(8, len(working.held)))):
+            newton.hold(entrants)
+            threshold = _threshold(newton)
+    return threshold
+
+
+def _threshold(newton: Newton) -> float:
+    """lambda_max for the held columns, given the null fit."""
+    (gradient, noise), penalty, x = newton.gradient(), newton.working.penalty, newton.x
+    force = replace(penalty, l1=0 * x, l2=None).slope(x, np.where(np.abs(gradient) > noise, gradient, 0.0))
+    norms = penalty.norms(x)
+    resistance = penalty.l1 * np.where(norms, np.abs(x) / norms, 1.0)
+    if penalty.l2 is not None:
+        resistance += penalty.l2 * np.abs(x)
+    force = np.where(norms, np.abs(force), penalty.norms(force))
+    return float(np.fmax.reduce((force / resistance)[newton.working.penalised()], initial=0.0))
+
+
+def _null(problem: Problem) -> Newton:
+    newton = starts.cold(problem)
+    if not _run(newton, np.inf):
+        raise NotConverged("the fit of the intercept and the unpenalised columns did not converge")
+    return newton
+
+
+def _from_null(problem: Problem, fits: int = 1) -> Newton:
+    """Fit whatever is unpenalised first, so that at lambda_max nothing else ever leaves zero."""
+    newton = starts.cold(problem, fits)
+    if problem.given["penalty_factor"] is not None or problem.given["offset"] is not None or newton.working.box:
+        _run(newton, np.inf)
+    return newton
+
+
+def _fit(newton: Newton, lam: float) -> Solution:
+    converged = _run(newton, lam)
+    newton.tidy(lam)
+    return newton.working.solution(newton.x, lam, newton.objective(lam), converged)
+
+
+def _run(newton: Newton, lam: float) -> bool:
+    """Iterate, and ask whether there is a minimiser at all only if the iterations give cause for doubt."""
+    converged = newton.run(lam, USUAL_ITERATIONS)
+    question = min(lam, 1.0) > 0  # The answer is the same for every positive lam.
+    if not newton.loss.quadratic and question not in newton.has_minimiser and (not converged or _has_flat_rows(newton)):
+        require_minimiser(newton.working.problem.replace(lam=float(question)))
+        newton.has_minimiser.add(question)
+    return converged or newton.run(lam, MOST_ITERATIONS)
+
+
+def _has_flat_rows(newton: Newton) -> bool:
+    """Whether some row hardly counts any more, so that it could be running away without the slope showing it."""
+    if newton.at.coupling is None:
+        curvature = newton.at.diagonal
+    else:
+        curvature = newton.loss.w * np.exp(newton.eta - newton.eta.max())
+    return not curvature.min() * curvature.size > 1e-6 * (newton.curvature if newton.at.coupling is None else 1.0)
+
+
+def _converged(fit: Solution, lam: float) -> Solution:
+    if not fit.converged:
+        raise NotConverged(f"the optimum at lam = {lam:g} could not be reached in double precision: rescale the data")
+    return fit

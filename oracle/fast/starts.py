@@ -1,0 +1,83 @@
+"""Where the iterations begin: the null fit's neighbourhood, a caller's start, or the next point of a path."""
+
+import numpy as np
+from numpy import count_nonzero
+
+from oracle.core.arithmetic import Array
+from oracle.core.families.base import Loss, SingleLoss
+from oracle.core.problem import Problem
+from oracle.fast.newton import Newton
+from oracle.fast.working_set import WorkingSet
+
+HOLD_ALL = 3e6  # Multiplications in the Gram matrix of all of X, below which searching X is not worth while.
+NEGLIGIBLE = 1e-7  # A start's coefficient with this share of the largest penalty is taken for an inexact zero.
+FEW = 200  # Columns that may be fetched for a start before it has shown its worth.
+
+
+def cold(problem: Problem, fits: int = 1) -> Newton:
+    """Coefficients as near to 0 as their bounds allow, and a good intercept. `fits` is how many lam will follow."""
+    sample = problem.sample
+    loss, offset, level = _centred_quadratic(problem) if sample.family.quadratic else (sample.loss, sample.offset, 0.0)
+    n, p = sample.design.shape
+    everything = n * p * p <= HOLD_ALL * fits * (1 + 4 * loss.quadratic) and p <= max(n, 32) and sample.design.in_memory
+    working = WorkingSet(problem, loss.w, everything, level)
+    x = working.penalty.clip(np.zeros(len(working.norms)))
+    if problem.intercept and not loss.quadratic:
+        x[: working.K] = _intercept(loss, offset + working.columns.predict(x) if working.box else offset)
+    return Newton(working, loss, offset, x)
+
+
+def warm(newton: Newton, problem: Problem, coef: Array, intercept: Array) -> bool:
+    """Move to a caller's start if it is better, without fetching a column for each of its inexact zeros."""
+    if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
+        return False
+    working, (lower, upper) = newton.working, problem.box
+    coef = np.clip(coef.T, lower, upper).T
+    size = np.abs(coef).reshape(problem.p, -1).max(axis=1)
+    share = problem.l1 * size
+    wanted = (size > 0) & ((share == 0) | (share > NEGLIGIBLE * share.max()))
+    coef[~wanted] = np.clip(0.0 * coef.T, lower, upper).T[~wanted]
+    wanted[working.held] = False
+    if count_nonzero(wanted) > FEW:
+        lasso = problem.alpha == 1 and problem.lam > 0 and not working.box
+        if lasso and count_nonzero(wanted) > 2 * newton.eta.size:  # The optimum needs far fewer.
+            return False
+        if not problem.objective(coef, intercept * problem.intercept) < newton.objective(problem.lam):
+            return False
+    newton.hold(wanted.nonzero()[0])
+    return newton.jump(working.penalty.clip(working.flatten(coef, intercept)), working.penalty.scaled(problem.lam))
+
+
+def extrapolate(newton: Newton, history: list[tuple[float, Array]], lam: float) -> None:
+    """Follow the polynomial in log lam through the last few solutions, stopping at kinks and bounds."""
+    times, now = [np.log(past) for past, _ in history], np.log(lam)
+    guess = np.zeros(len(newton.x))
+    for time, (_, x) in zip(times, history, strict=True):
+        weight = 1.0
+        for other in times:
+            weight *= 1.0 if other is time else (now - other) / (time - other)
+        guess[: len(x)] += weight * x
+    penalty = newton.working.penalty.scaled(lam)
+    guess = np.where(penalty.smooth(newton.x), guess, newton.x)
+    newton.jump(penalty.project(newton.x * penalty.l1, guess), penalty)
+
+
+def _centred_quadratic(problem: Problem) -> tuple[Loss, Array, Array | float]:
+    """The same squared error without offset, scales or mean, so that a huge mean costs no digits. And that mean."""
+    sample = problem.sample
+    y, options, level = sample.y, dict(sample.options), 0.0
+    if problem.given["offset"] is not None:
+        y = y - sample.offset.T
+    if problem.intercept:
+        level = sample.weights.dot(y) / sample.weights.sum()
+        y = y - level
+    if problem.response_scale is not None:
+        y, options["response_scale"] = y / problem.response_scale, np.ones(y.shape[1])
+    return sample.family(y, sample.weights, **options), np.zeros(sample.offset.shape), level
+
+
+def _intercept(loss: Loss, eta: Array) -> Array:
+    """The best intercept if eta is constant, and otherwise one that keeps e^eta from overflowing."""
+    mean = loss.w.dot(loss.y)
+    link = loss.link(mean) if isinstance(loss, SingleLoss) else np.log(mean)
+    return np.where(np.isfinite(link), link - np.maximum(eta.dot(loss.w), eta.max(axis=-1) - 100), 0.0)
