@@ -50,6 +50,7 @@ def main() -> None:
     started = time.process_time()
     checks = catalogue()
     print(f"building {len(checks)} checks: {time.process_time() - started:.2f} s of CPU")
+    our_seconds(next(check for check in checks if check.id.endswith("binomial/basic+lasso+unpenalised")))  # Imports.
     by_family = defaultdict(list)
     for check in checks:
         if check.kind == "optimal" and not check.hard and check.problem.family != "probit":  # Not a cvxpy cone.

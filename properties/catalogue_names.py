@@ -49,6 +49,7 @@ _LAW_OPTIONS = {
 
 def optimal(family: str) -> list[str]:
     every, usual = settings(family), _usual_settings(family)
+    main = [name for name in every if name in ("lasso+no-intercept", "mixed", "ridge")]
     options = OPTIONS + FAMILY_OPTIONS.get(family, ())
     pairs = ["+".join(pair) for pair in combinations(options, 2) if set(pair) not in _RIVALS]
     designs = [design for design in ORDINARY if design != "basic"]
@@ -61,15 +62,9 @@ def optimal(family: str) -> list[str]:
         *_join("basic", ("almost-lasso", "almost-ridge")),
         *_join("basic", usual, _RESPONSES[family]),
         *_join(designs, every if family in COMMON_FAMILIES else usual),
-        *_join(
-            ("wide", "correlated", "chain", "constant-columns"),
-            [name for name in every if name in ("lasso+no-intercept", "mixed", "ridge")],
-        ),
+        *_join(("wide", "correlated", "chain", "constant-columns"), main),
         *_join("basic", "lasso", "large-lambda+tight-bounds"),
-        *_join(
-            ("collinear", "very-wide", "mixed-units"),
-            _usual_settings(family)[:2] if family in COMMON_FAMILIES else "lasso",
-        ),
+        *_join(("collinear", "very-wide", "mixed-units"), usual[:2]),
         *_join(("zero-column", "constant-columns"), "lasso", ("standardize", "zero-weights+standardize")),
         *("large-means+lasso", "mixed-units+lasso+standardize"),
         *_join("wide", "lasso", ("weights", "non-negative")),
@@ -117,9 +112,8 @@ def forms(family: str, form: str) -> list[str]:
         names += _join("basic", "mixed", ("weights", "zero-weights", "weights+standardize", *_everything(family)))
     if form == "csc":
         names += sparse_entry_points(family)
-        names += _join(
-            ("wide", "dummies", "zero-column", "constant-columns"), "lasso", ("", "no-intercept", "standardize")
-        )
+        designs = ("wide", "dummies", "zero-column", "constant-columns")
+        names += _join(designs, "lasso", ("", "no-intercept", "standardize"))
     return names
 
 

@@ -107,9 +107,7 @@ class Examination:
             self.remark("fail", "inputs overwritten", f"the solver overwrote the caller's {', '.join(self._changed)}")
         gravest = max(self._remarks, key=_gravity, default=Remark("pass", "", ""))
         if gravest.judged:
-            # That a solver gave up on a hard case needs no more explaining.
-            worthwhile = gravest.status == "fail" or (gravest.status == "unconverged" and not self.check.hard)
-            gravest = _explained(gravest, gravest.judged, diagnose and worthwhile)
+            gravest = _explained(gravest, gravest.judged, diagnose and gravest.status == "fail")
         settled = gravest.status in ("pass", "skip")
         output = "" if settled else "\n".join(filter(None, self._output))
         check, skipped = self.check, gravest.status == "skip"
@@ -153,12 +151,17 @@ def _explained(remark: Remark, judged: Judged, diagnose: bool) -> Remark:
         causes = diagnosis.causes(problem, answer.coef, answer.intercept, verdict)
         evidence["diagnosis"] = diagnosis.describe(causes)
         lines += evidence["diagnosis"]
-        # Where the variation alone went wrong, only a proved cause says more than that does.
-        if remark.status == "fail" and (cause == WRONG or causes[0].confirmed):
-            cause = causes[0].name
-            # Findings are grouped by these. An unproved cause may yet belong with the failures that have none.
-            evidence["causes"] = [candidate.name for candidate in causes]
-            if not causes[0].confirmed and cause != "unexplained":
-                evidence["causes"].append("unexplained")
+        evidence["causes"] = _candidates(remark.cause, causes)
+        cause = evidence["causes"][0]
     message = "\n".join(filter(None, [remark.message, "\n  ".join(lines)]))
     return replace(remark, cause=cause, message=message, evidence=evidence)
+
+
+def _candidates(observed: str, causes: list[diagnosis.Cause]) -> list[str]:
+    """The names under which a failure may be grouped with others, best first. Only a proof outranks what was seen."""
+    names = [cause.name for cause in causes]
+    if causes[0].confirmed:
+        names += [] if observed == WRONG else [observed]
+    else:
+        names = [*names, "unexplained"] if observed == WRONG else [observed]
+    return list(dict.fromkeys(names))

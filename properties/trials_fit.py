@@ -15,6 +15,7 @@ from oracle.solvers.contract import Answer, Request
 from oracle.solvers.forms import SPARSE_FORMS, dense
 
 SHOWN_COEFFICIENTS = 10
+_DIGITS: Any = {"float_kind": "{:.8g}".format}
 
 
 def optimal(exam: Examination, problem: Problem) -> None:
@@ -76,21 +77,17 @@ def in_form(exam: Examination, problem: Problem, form: str) -> None:
 def refit(exam: Examination, problem: Problem) -> None:
     """Nothing may be left over from one fit for the next, whether the data have the same shape or are the same."""
     other = problem.replace(X=dense(problem.X) * np.resize([-1.0, 0.5], problem.p), lam=problem.lam * 2)
-    after = "after a fit to other data of the same shape"
     if exam.fit(problem):
-        exam.fit(other, Variation(f"with the columns scaled by -1, 0.5, ... and lambda doubled, {after}:"))
-        exam.fit(
-            problem, Variation(f"the first fit was optimal, but not the same fit {after}:", "depends on earlier fits")
-        )
-        exam.fit(problem, Variation("the first fit was optimal, but not when repeated:", "depends on earlier fits"))
+        exam.fit(other, Variation("in a second fit, with the columns scaled by -1, 0.5, ... and lambda doubled:"))
+        for when in ("after a fit to other data of the same shape", "twice in a row"):
+            exam.fit(problem, Variation(f"the first fit was optimal, but not {when}:", "depends on earlier fits"))
 
 
 def warm_start(exam: Examination, problem: Problem, start: str) -> None:
     exam.require(Request(problem, extra={"start": None}))
     coef = _start(problem, start)
     answer = exam.ask(Request(problem, extra={"start": coef}))
-    text = f"from start = {np.array2string(coef, precision=6, threshold=SHOWN_COEFFICIENTS, separator=', ')}:"
-    if not exam.judge(problem, answer, Variation(text, "wrong after a warm start")):
+    if not exam.judge(problem, answer, Variation(f"from start = {_text(coef)}:", "wrong after a warm start")):
         exam.fit(problem)
 
 
@@ -143,8 +140,9 @@ def _in_single_precision(problem: Problem) -> Problem:
 
 
 def _shown(coef: Any, intercept: Any) -> str:
-    b, b0 = (
-        np.array2string(np.asarray(v), precision=8, threshold=SHOWN_COEFFICIENTS, separator=", ")
-        for v in (coef, intercept)
-    )
-    return f"coef = {b} and intercept = {b0}"
+    return f"coef = {_text(coef)} and intercept = {_text(intercept)}"
+
+
+def _text(values: Any) -> str:
+    text = np.array2string(np.asarray(values), threshold=SHOWN_COEFFICIENTS, separator=", ", formatter=_DIGITS)
+    return " ".join(text.split())

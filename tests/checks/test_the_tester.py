@@ -68,7 +68,7 @@ def test_no_false_alarm(name):
 @pytest.mark.parametrize("name", [n if n in QUICK_FAULTS else pytest.param(n, marks=pytest.mark.slow) for n in FAULTS])
 def test_a_fault_is_caught_and_named(name):
     fault = FAULTS[name]
-    failures = list(islice(catches(fault, checks_for(fault)), 5))
+    failures = list(islice(catches(fault, checks_for(fault)), 3 if fault.cause else 1))
     assert failures
     if fault.cause:
         assert causes(fault, failures)[0][0] == fault.cause

@@ -406,13 +406,13 @@ def normalises_weights_in_place(X, y, **arguments):
     return honest_on(X, y, arguments)
 
 
-@fault("wrong after a warm start")
+@fault("frozen-coordinate")
 def start_kept_on_a_zero_column(problem, start=0.0):
     coef, intercept = best(problem)
     return np.where(dense(problem.X).any(axis=0), coef, start), intercept
 
 
-@fault()
+@fault("wrong after a warm start")
 def residual_not_updated_for_the_start(problem, start=None):
     return best(problem) if start is None else best(problem, y=problem.y + problem.X @ start)
 
