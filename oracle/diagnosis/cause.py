@@ -29,7 +29,8 @@ STOPPED_EARLY = Cause(
     "stopped-early",
     None,
     "This looks like the right problem, stopped before its optimum. "
-    "Tighten the solver's tolerance, or raise its limit on iterations.",
+    "Tighten the solver's tolerance, or raise its limit on iterations. "
+    "If that changes nothing, the fault is a small one of another kind.",
     confirmed=False,
 )
 UNEXPLAINED = Cause(
