@@ -27,8 +27,9 @@ def run(args: argparse.Namespace) -> int:
     from oracle.cli import rulings as wording
     from oracle.core import inputs
     from oracle.core.errors import InputError
-    from oracle.files import judging
     from oracle.files.coefficients import Reading, read_fits
+    from oracle.files.judging import judge_fits
+    from oracle.files.submission import submit
 
     inputs.scalar("--tol", args.tol)
     output.require_output(args.plot, "--plot", (".svg",), [args.data, *args.coef])
@@ -37,10 +38,8 @@ def run(args: argparse.Namespace) -> int:
     model = data_options.load(args)
     reading = Reading(data_options.dialect(args), args.column, args.intercept_last, args.omitted_zero)
     lambdas, intercept = data_options.numbers(args, "lam"), data_options.numbers(args, "intercept_value")
-    submissions = [
-        judging.submit(*read_fits(path, model.data, reading), model, lambdas, intercept) for path in args.coef
-    ]
-    by_file = [judging.judge_fits(model, submission.fits, args.tol) for submission in submissions]
+    submissions = [submit(*read_fits(path, model.data, reading), model, lambdas, intercept) for path in args.coef]
+    by_file = [judge_fits(model, submission.fits, args.tol) for submission in submissions]
     rulings = [ruling for file in by_file for ruling in file]
     lambdas = [ruling.lam for ruling in rulings]
     optima, given = [ruling.optimum for ruling in rulings], [ruling.terms for ruling in rulings]

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     names = model.data.names("X")
     rows, before = [("lambda", "non-zero", "objective", "enters (+) or leaves (-)")], np.zeros(len(names), bool)
     for lam, terms, solution in zip(lambdas, fits, solutions, strict=True):
-        active = terms[1:].reshape(len(names), -1).any(axis=1)
+        active = np.count_nonzero(terms[1:].reshape(len(names), -1), axis=1) > 0
         changes = [("+" if active[j] else "-") + names[j] for j in np.flatnonzero(active != before)]
         rows.append((f"{lam:.8g}", str(active.sum()), f"{solution.objective:.10g}", listing(changes)))
         before = active

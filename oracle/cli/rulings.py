@@ -9,8 +9,9 @@ import numpy as np
 from oracle import diagnosis, judge
 from oracle.cli.data_output import term_name, terms_table, wrapped
 from oracle.core import kkt
-from oracle.files.judging import Ruling, Submission
+from oracle.files.judging import Ruling
 from oracle.files.model import Model
+from oracle.files.submission import Submission
 from oracle.reports.text import one_line, table
 
 ENTRY = re.compile(r"\b(coef|intercept)\[(\d+)(?:, (\d+))?\]")
@@ -160,15 +161,15 @@ def _differences(model: Model, ranked: list[Ruling]) -> list[str]:
 
 def _difference(model: Model, best: Ruling, other: Ruling) -> str:
     pair = f"{_label(best)} and {_label(other)}"
-    gaps = np.nan_to_num(np.abs(best.terms - other.terms), nan=np.inf, posinf=np.inf)
+    if other.rank[0]:
+        return f"{_label(other)} is not an allowed answer: {_named(model, other.verdict.reason)}."
+    gaps = np.abs(best.terms - other.terms)
     if not gaps.any():
         return f"{pair} are the same."
     where = term_name(model, [int(i) for i in np.unravel_index(np.argmax(gaps), gaps.shape)])
     apart = f"{pair} differ by up to {gaps.max():.2g}, at {one_line(where)}."
     if best.verdict and other.verdict:
         return f"{apart} Both are optimal to within the tolerance."
-    if other.rank[0]:
-        return f"{apart} {_label(other)} is not an allowed answer: {_named(model, other.verdict.reason)}."
     lead = (other.objective - best.objective) / judge.null_scale(best.problem)
     reasons = [f"{_label(ruling)}: {_why(ruling)}" for ruling in (best, other) if _why(ruling)]
     because = f" The difference comes from {'; '.join(reasons)}." if reasons else ""
@@ -176,7 +177,9 @@ def _difference(model: Model, best: Ruling, other: Ruling) -> str:
 
 
 def _path(model: Model, rulings: list[Ruling], in_full: bool) -> list[str]:
-    rows = [("verdict", "cause", "lambda", "excess", "non-zero", "in optimum", "largest difference")]
+    rows: list[tuple[str, ...]] = [
+        ("verdict", "cause", "lambda", "excess", "non-zero", "in optimum", "largest difference")
+    ]
     for ruling in rulings:
         counts = [str(np.count_nonzero(terms[1:])) for terms in (ruling.terms, ruling.optimum)]
         figures = f"{ruling.lam:.6g}", _excess(ruling), *counts, f"{ruling.distance.max():.1e}"

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from oracle.core.arithmetic import Array
+from oracle.core.design import is_sparse
 from oracle.core.errors import InputError
 from oracle.files import terms
 from oracle.files.data import Data
@@ -51,14 +52,7 @@ def read_fits(path: Path, data: Data, reading: Reading) -> tuple[list[Fit], list
     predictors, outputs = data.predictors, Names(data.outputs, "the classes or responses")
     grid = _terms_down(str(path), read_grid(path, reading.dialect, predictors), predictors, outputs)
     grid, lambdas = _take_lambdas(grid, predictors)
-    found = terms.match_terms(
-        str(path),
-        grid.rows,
-        len(grid.numerals),
-        predictors,
-        intercept_last=reading.intercept_last,
-        omitted_zero=reading.omitted_zero,
-    )
+    found = _match_terms(str(path), grid, data, reading)
     headings = grid.columns or [f"column {j + 1}" for j in range(grid.numerals.shape[1])]
     chosen = list(range(len(headings)))
     if reading.column is not None and len(headings) > 1:
@@ -75,6 +69,18 @@ def read_fits(path: Path, data: Data, reading: Reading) -> tuple[list[Fit], list
         heading = headings[j] if len(groups) > 1 else ""
         fits.append(Fit(str(path), heading, values[:, group], has_intercept, positional, lambdas[j], precision))
     return fits, notes
+
+
+def _match_terms(source: str, grid: Grid, data: Data, reading: Reading) -> terms.Terms:
+    options = {"intercept_last": reading.intercept_last, "omitted_zero": reading.omitted_zero}
+    try:
+        return terms.match_terms(source, grid.rows, len(grid.numerals), data.predictors, **options)
+    except InputError as error:
+        if not is_sparse(data.X):
+            raise
+        raise InputError(
+            f"{error}. If the data's first or last columns are empty, see --index-base and --features"
+        ) from None
 
 
 def _terms_down(source: str, grid: Grid, predictors: Names, outputs: Names) -> Grid:

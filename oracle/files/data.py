@@ -4,14 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from oracle.core.arithmetic import Array, Matrix
+from oracle.core.arithmetic import Matrix
 from oracle.core.errors import InputError
 from oracle.files import numerals
-from oracle.files.names import Names, folded, listing
+from oracle.files.names import Names, listing
+from oracle.files.response import read_response
 from oracle.files.table import Table
 
 UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # As R, pandas and readr leave the heading of row names.
@@ -53,7 +55,7 @@ class Data:
     def names(self, role: str) -> list[str]:
         return [self.table.names[j] for j in self.columns[role]]
 
-    @property
+    @cached_property
     def predictors(self) -> Names:
         return Names(self.names("X"), "the predictors")
 
@@ -78,13 +80,13 @@ def select(table: Table, roles: Roles, family: str) -> Data:
     notes = list(table.notes)
     if not columns["X"]:
         columns["X"] = _other_columns(table, columns, table.find(roles.keep, "--keep"), notes)
-    taken = {j for which in columns.values() for j in which}
+    taken = {j for role, which in columns.items() if role != "ignore" for j in which}
     if unused := [name for j, name in enumerate(table.names) if j not in taken and not UNNAMED.fullmatch(name)]:
         notes.append(f"not used: {listing(unused)}")
     _refuse_summary_row(table)
     X = table.matrix(columns["X"], advice=". Code that column as numbers, or leave it out with --ignore")
-    y, outputs = _response(table, columns["y"], family, roles.positive, notes)
-    arrays = {role: _values(table, columns[role]) for role in ("weights", "offset") if columns[role]}
+    y, outputs = read_response(table, columns["y"], family, roles.positive, notes)
+    arrays: dict[str, Any] = {role: table.values(columns[role]) for role in ("weights", "offset") if columns[role]}
     if columns["strata"]:
         codes = np.array([table.levels(j)[1] for j in columns["strata"]])
         arrays["strata"] = np.unique(codes, axis=1, return_inverse=True)[1].ravel()
@@ -150,60 +152,6 @@ def _refuse_summary_row(table: Table) -> None:
     for j, cells in enumerate(table.columns):
         if numerals.is_text(cells) and SUMMARY.fullmatch(cells[-1]) and np.sum(cells == cells[-1]) == 1:
             raise InputError(f"{table.place(table.n - 1, j)}: {cells[-1]!r} marks a summary, not data. Delete that row")
-
-
-def _values(table: Table, which: list[int]) -> Array:
-    values = np.array([table.numbers(j) for j in which]).T
-    return values[:, 0] if len(which) == 1 else values
-
-
-def _response(
-    table: Table, which: list[int], family: str, positive: str | None, notes: list[str]
-) -> tuple[Any, list[str]]:
-    """y as Problem takes it, and the names of its classes or responses if there are several."""
-    names = [table.names[j] for j in which]
-    if family == "cox":
-        if len(which) not in (2, 3):
-            raise InputError("cox needs --response TIME,STATUS or --response START,STOP,STATUS")
-        times = [table.numbers(j) for j in which[:-1]]
-        return np.array([*times, _indicator(table, which[-1], positive, notes)]).T, []
-    if family in ("binomial", "probit") and len(which) == 1:
-        return _indicator(table, which[0], positive, notes), []
-    if positive is not None:
-        raise InputError(f"--positive is for one column of two labels under binomial, probit or cox, not for {family}")
-    if family == "multinomial" and len(which) == 1:
-        classes, codes = table.levels(which[0])
-        return codes, classes
-    if family in ("multinomial", "mgaussian"):
-        return _values(table, which).reshape(table.n, -1), names
-    if len(which) > 1 and family not in ("binomial", "probit"):
-        raise InputError(f"{family} takes one response, but --response names {listing(names)}: see --family")
-    if len(which) == 1:
-        return table.numbers(which[0], advice=". For class labels, use --family binomial or multinomial"), []
-    return _values(table, which), []  # Counts of failures and successes, as glmnet takes them.
-
-
-def _indicator(table: Table, j: int, positive: str | None, notes: list[str]) -> Array:
-    """Numbers from 0 to 1 as they are. Of any other two labels the later is 1, as in R and scikit-learn."""
-    name, cells = table.names[j], table.cells(j)
-    values, readable = numerals.parse(cells, table.decimal)
-    if positive is None and cells.dtype != bool and ((values >= 0) & (values <= 1)).all():
-        return values
-    if cells.dtype == bool:
-        labels, codes = ["False", "True"], cells.astype(np.intp)
-    else:
-        labels, codes = table.levels(j)
-    if len(labels) != 2:
-        if readable.mean() > 0.5 and len(labels) > 2:
-            return table.numbers(j)  # Either this or Problem names the first cell at fault.
-        rarest = int(np.argmax(codes == np.argmin(np.bincount(codes))))
-        raise InputError(
-            f"{table.place(rarest, j)}: there must be two labels, but there are {len(labels)}: {listing(labels)}"
-        )
-    order = sorted((0, 1), key=lambda k: folded(labels[k])) if not readable.all() else [0, 1]
-    one = order[1] if positive is None else Names(labels, f"the labels of {name!r}").find(positive, "--positive")
-    notes.append(f"in {name}, {labels[one]!r} is 1 and {labels[1 - one]!r} is 0 (--positive chooses)")
-    return (codes == one).astype(float)
 
 
 def _doubts(data: Data) -> list[str]:

@@ -19,7 +19,7 @@ from oracle.files.names import counts_from, listing
 from oracle.files.numerals import TEXT, Cells, decimal_mark, is_number, is_text
 from oracle.files.table import Dialect, Table, placeholders
 
-BLANK = re.compile(r'[\s,;|]*|(""[\t,;|])+""\s*')
+BLANK = re.compile(r'[\s,;|]*|(""[\t,;|])+""\s*|```\w*\s*')  # Nothing but delimiters, or the fence of pasted text.
 WORD = re.compile(r'"[^"]*"|\S+')
 BLOCK = 2**25  # Bytes that Arrow parses at once. No row may be longer.
 
@@ -99,7 +99,7 @@ def read_columns(sheet: Sheet, start: int) -> list[Any]:
         row = ragged[0]
         raise InputError(
             f"{sheet.source}, line {sheet.numbers[start + row.number - 1]}: the table has {len(names)} columns, "
-            f"but this line has {row.actual_columns}: {row.text!r:.80}"
+            f"but this line has {row.actual_columns}: {row.text.expandtabs(1)!r:.80}"
         ) from None
     if table.num_rows and (last := table.columns[-1][-1].as_py()).endswith("\n"):
         raise InputError(f"{sheet.source}, row {table.num_rows}: a quotation mark is left open: {last!r:.60}")

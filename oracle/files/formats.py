@@ -51,7 +51,8 @@ def read_parquet(path: Path) -> Table:
     from pyarrow import parquet
 
     try:
-        table = parquet.read_table(path)
+        # read_table also takes a folder of parts, as Spark writes, but needs gigabytes for a wide file.
+        table = parquet.read_table(path) if path.is_dir() else parquet.ParquetFile(path).read(use_threads=False)
     except pa.ArrowException as error:
         raise InputError(f"{path} is not a Parquet file that can be read: {error}") from None
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])

@@ -15,12 +15,13 @@ from oracle.core.errors import InputError
 from oracle.files import formats, numerals, terms
 from oracle.files.data import UNNAMED
 from oracle.files.delimited import Sheet, as_text, read_columns, read_sheet
-from oracle.files.names import Names, counts_from
+from oracle.files.names import Names, counts_from, listing
 from oracle.files.numerals import TEXT, Cells, is_number
 from oracle.files.table import Dialect, Table, placeholders
 
 LABEL_HEADING = re.compile(r"(term|feature|variable|predictor|name|index|class)s?", re.IGNORECASE)
 SPARSE_ZERO = "."  # As R prints a sparse matrix.
+SAMPLED = 20  # Cells that show whether a column holds text.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,70 +55,89 @@ def read_grid(path: Path, dialect: Dialect, predictors: Names) -> Grid:
     if extension in formats.PARQUET:
         table = formats.read_parquet(path)
         return _from_table(replace(table, columns=[_written(cells) for cells in table.columns]), True, predictors)
-    sheet = read_sheet(path, dialect)
-    first, names = sheet.layout.first, sheet.layout.names
-    columns = [as_text(column) for column in read_columns(sheet, first.stop)]
-    if not (headed := _has_header(sheet, columns, predictors)):
-        columns = [np.concatenate([np.array([cell], TEXT), below]) for cell, below in zip(names, columns, strict=True)]
-    lines = np.array(sheet.numbers[first.stop if headed else first.start :])
-    decimal = numerals.decimal_mark(str(path), columns, dialect.decimal)
-    table = Table(str(path), names if headed else [""] * len(names), columns, sheet.notes, lines, decimal)
-    return _from_table(table, headed, predictors)
+    return _from_sheet(read_sheet(path, dialect), dialect, predictors)
+
+
+def _from_sheet(sheet: Sheet, dialect: Dialect, predictors: Names) -> Grid:
+    top = sheet.layout.first
+    below = map(as_text, read_columns(sheet, top.stop))
+    filled = [(cell, cells) for cell, cells in zip(sheet.layout.names, below, strict=True) if cell or any(cells)]
+    names, columns = [cell for cell, _ in filled], [cells for _, cells in filled]
+    if not filled:
+        raise InputError(f"{sheet.source} holds no numbers")
+    if not (headed := _has_header(names, columns, predictors)):
+        names, columns = [""] * len(names), [np.concatenate([np.array([cell], TEXT), cells]) for cell, cells in filled]
+    lines = np.array(sheet.numbers[top.stop if headed else top.start :])
+    decimal = numerals.decimal_mark(sheet.source, columns, dialect.decimal)
+    return _from_table(Table(sheet.source, names, columns, sheet.notes, lines, decimal), headed, predictors)
 
 
 def _is_value(cell: str) -> bool:
     return is_number(cell) or numerals.is_missing(cell)
 
 
-def _has_header(sheet: Sheet, below: list[Cells], predictors: Names) -> bool:
-    corner, *rest = names = sheet.layout.names
-    if not all(map(_is_value, rest)) or (rest and not corner) or not (rest or _is_value(corner)):
+def _mostly_text(cells: Cells) -> bool:
+    return 2 * sum(not _is_value(cell) for cell in cells[:SAMPLED]) > len(cells[:SAMPLED])
+
+
+def _has_header(first: list[str], below: list[Cells], predictors: Names) -> bool:
+    corner, *rest = first
+    if any(not _is_value(cell) and not _mostly_text(cells) for cell, cells in zip(rest, below[1:], strict=True)):
         return True
     if not len(below[0]):
-        return False
-    if not is_number(corner):  # Either a term and its coefficients, or a heading and numbers that name the columns.
-        if terms.is_term(corner, predictors) or terms.is_lambda(corner, predictors):
-            return is_number(below[0][0]) and len(rest) > 1 and all(map(predictors.matches, rest))
-        return counts_from(rest, 0) or bool(LABEL_HEADING.fullmatch(corner))
-    # pandas heads unnamed columns 0, 1, ..., and never writes a float as a bare whole number.
-    numbered = counts_from(names, 0) or all(map(predictors.matches, names))
-    return numbered and not any(np.strings.isdigit(cells).any() for cells in below)
+        return not (rest or _is_value(corner))
+    if is_number(corner):  # pandas heads unnamed columns 0, 1, ..., and never writes a float as a bare whole number.
+        numbered = counts_from(first, 0) or all(map(predictors.matches, first))
+        return numbered and not any(np.strings.isdigit(cells).any() for cells in below)
+    if not rest:
+        return not _is_value(corner)
+    if terms.is_term(corner, predictors) or terms.is_lambda(corner, predictors):
+        return is_number(below[0][0]) and len(rest) > 1 and all(map(predictors.matches, rest))
+    # A word before numbers heads a column, unless it is the name of a term that we do not know.
+    return not (corner and _mostly_text(below[0])) or counts_from(rest, 0) or bool(LABEL_HEADING.fullmatch(corner))
 
 
 def _labels_rows(table: Table, j: int, headed: bool, predictors: Names) -> bool:
-    name, cells = table.names[j], table.columns[j].tolist()
-    if terms.is_lambda(name, predictors) or (predictors.matches(name) and any(map(_is_value, cells))):
+    """Whether column j holds names or an index, not coefficients."""
+    name, cells = table.names[j], table.columns[j]
+    is_heading = bool(UNNAMED.fullmatch(name) or LABEL_HEADING.fullmatch(name))
+    if len(table.names) == 1:
         return False
-    if len(table.names) > 1 and 2 * sum(map(_is_value, cells)) <= len(cells) and not all(map(_is_value, cells)):
-        return not any(re.search(r"\d[.,]\d", cell) and not predictors.matches(cell) for cell in cells) or j == 0
-    if j == len(table.names) - 1 or j > 1:
-        return False
-    if headed and (UNNAMED.fullmatch(name) or LABEL_HEADING.fullmatch(name)):
+    if terms.is_lambda(name, predictors) or terms.is_term(name, predictors):
+        return is_heading and _mostly_text(cells)
+    if _mostly_text(cells):
         return True
-    return j == 0 and len(cells) > 1 and (counts_from(cells, 0, 1) or all(map(predictors.matches, cells[1:])))
+    if j > 1 or j == len(table.names) - 1:
+        return False
+    if headed and is_heading:
+        return True
+    is_index = counts_from(cells.tolist(), 0, 1) or all(map(predictors.matches, cells[1:]))
+    return j == 0 and len(cells) > 1 and is_index and not predictors.matches(name)
 
 
 def _from_table(table: Table, headed: bool, predictors: Names) -> Grid:
-    filled = [j for j, name in enumerate(table.names) if name or any(table.columns[j])]
-    table = replace(table, names=[table.names[j] for j in filled], columns=[table.columns[j] for j in filled])
-    labelling = [j for j in range(len(filled)) if _labels_rows(table, j, headed, predictors)]
-    numeric = [j for j in range(len(filled)) if j not in labelling]
+    every = range(len(table.names))
+    labels = {j: table.columns[j].tolist() for j in every if _labels_rows(table, j, headed, predictors)}
+    numeric = [j for j in every if j not in labels]
     if not (table.n and numeric):
         raise InputError(f"{table.source} holds no numbers")
-    notes, columns = list(table.notes), []
-    for j in numeric:
-        cells = np.where(table.columns[j] == SPARSE_ZERO, "0", table.columns[j])
-        values, readable = numerals.parse(cells, table.decimal)
-        if not readable.all():
-            row = int(np.argmin(readable))
-            raise InputError(f"{table.place(row, j)}: {numerals.complaint(cells[row], table.decimal)}")
-        if not np.isfinite(values).all():
-            row = int(np.argmin(np.isfinite(values)))
-            notes.append(f"{table.place(row, j)} is {cells[row]}")
-        columns.append(numerals.normalised(cells, table.decimal))
-    candidates = [table.columns[j].tolist() for j in labelling]
-    rows = max(candidates, key=lambda labels: sum(terms.is_term(label, predictors) for label in labels), default=None)
-    return Grid(np.stack(columns, axis=1), rows, [table.names[j] for j in numeric] if headed else None, notes)
+    written = np.stack([table.columns[j] for j in numeric], axis=1)
+    written[written == SPARSE_ZERO] = "0"
+    values, readable = numerals.parse(written, table.decimal)
+    if not readable.all():
+        row, k = np.argwhere(~readable)[0]
+        raise InputError(f"{table.place(row, numeric[k])}: {numerals.complaint(written[row, k], table.decimal)}")
+    notes = table.notes + [
+        f"{table.place(i, numeric[k])} is {written[i, k]}" for i, k in np.argwhere(~np.isfinite(values))[:1]
+    ]
+    terms_in = {j: sum(terms.is_term(label, predictors) for label in cells) for j, cells in labels.items()}
+    naming = max((j for j in labels if terms_in[j] or j < numeric[0]), key=terms_in.__getitem__, default=None)
+    if unused := [table.names[j] for j in labels if j != naming and table.names[j]]:
+        notes.append(f"not used: {listing(unused)}")
+    headings = [table.names[j] for j in numeric] if headed else None
+    return Grid(
+        numerals.normalised(written, table.decimal), None if naming is None else labels[naming], headings, notes
+    )
 
 
 def _written(array: Any) -> Cells:
@@ -140,7 +160,8 @@ def _from_json(path: Path, p: int) -> Grid:
 
 def _from_records(path: Path, records: list[Mapping[str, Any]], names: list[str] | None, p: int) -> Grid:
     """Fits that are stored as `coef`, and perhaps `intercept` and `lam`."""
-    blocks, headings = [], []
+    blocks: list[Array] = []
+    headings = []
     for record in records:
         fields = {key.rstrip("_"): value for key, value in record.items()}
         if "coef" not in fields:

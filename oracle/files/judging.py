@@ -1,5 +1,6 @@
 """Judge the fits that were read from files, and work out why those that fail do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,7 +15,6 @@ from oracle.files.coefficients import Fit
 from oracle.files.model import Model
 from oracle.files.rounding import aligned_intercept, rounded_from_optimal
 
-SAME_LAMBDA = 1e-5  # Relative. A heading may give lambda to six digits only.
 DISTINCT_CONVENTIONS = (None, "glmnet", "sklearn", "sklearn-liblinear", "statsmodels")
 FAR_BETTER, LOOSE = 1e3, 1e-4  # A failure under another convention is mentioned if it is this much smaller, and small.
 
@@ -49,77 +49,6 @@ class Ruling:
         return np.asarray(np.nan_to_num(np.abs(self.terms - self.optimum), nan=np.inf, posinf=np.inf))
 
 
-@dataclass(frozen=True)
-class Submission:
-    """One file's fits, each with its lambda, and notes on what was assumed."""
-
-    source: str
-    fits: list[tuple[Fit, float]]
-    notes: list[str]
-
-
-def submit(
-    fits: list[Fit], notes: list[str], model: Model, lambdas: list[float] | None, intercepts: list[float] | None
-) -> Submission:
-    notes = list(notes)
-    complete = _with_lambdas(_with_intercept(fits, intercepts, model, notes), lambdas, model, notes)
-    return Submission(fits[0].source, complete, notes)
-
-
-def _with_lambdas(
-    fits: list[Fit], stated: list[float] | None, model: Model, notes: list[str]
-) -> list[tuple[Fit, float]]:
-    """Pair one file's fits with the lambdas that the user states, or else with those in the file."""
-    source, own = fits[0].source, [fit.lam for fit in fits if fit.lam is not None]
-    labelled = len(own) == len(fits)
-    if stated is None and labelled:
-        notes.append("lambda is read from the file")
-        return list(zip(fits, own, strict=True))
-    if stated is None and model.convention == "glmnet" and 1 < len(fits) <= 100 and fits[0].heading.endswith("s0"):
-        notes.append("the lambdas are taken to be glmnet's default sequence (else use --lam)")
-        return list(zip(fits, model.grid(100, None), strict=False))
-    if stated is None:
-        raise InputError(f"{source} does not say which lambda {'each fit' if fits[1:] else 'it'} is for: give --lam")
-    if len(stated) == len(fits):
-        if labelled and not np.allclose(own, stated, rtol=SAME_LAMBDA, atol=0):
-            notes.append("the file names a different lambda, but --lam is used")
-        return list(zip(fits, stated, strict=True))
-    if not labelled:
-        raise InputError(
-            f"{source} holds {len(fits)} {'fits' if fits[1:] else 'fit'}, but --lam has {len(stated)} "
-            f"{'values' if stated[1:] else 'value'}. Give one lambda for each fit, or choose one fit with --column"
-        )
-    nearest = [int(np.argmin(np.abs(np.array(own) - lam))) for lam in stated]
-    for lam, i in zip(stated, nearest, strict=True):
-        if not np.isclose(own[i], lam, rtol=SAME_LAMBDA, atol=0):
-            raise InputError(f"{source} has no fit at lambda = {lam:g}: the nearest is at {own[i]!r}")
-    notes.append(f"--lam chooses {len(stated)} of the file's {len(fits)} fits")
-    return [(fits[i], own[i]) for i in nearest]
-
-
-def _with_intercept(fits: list[Fit], stated: list[float] | None, model: Model, notes: list[str]) -> list[Fit]:
-    """One file's fits, with the intercepts that the user states if the file has none."""
-    source, shape = fits[0].source, (len(fits), *fits[0].terms.shape[1:])
-    if fits[0].has_intercept or not model.has_intercept:
-        if stated is not None:
-            notes.append(
-                "--intercept-value is not used: " + ("it has its own" if model.has_intercept else "the model has none")
-            )
-        return fits
-    if stated is None:
-        if model.penalised_intercept:
-            raise InputError(f"{source} has no intercept, which is penalised here: give it with --intercept-value")
-        notes.append("it has no intercept, so the best one for its coefficients is used (else use --intercept-value)")
-        return fits
-    if len(stated) != np.prod(shape):
-        raise InputError(f"--intercept-value has {len(stated)} values, but {source} needs {np.prod(shape)}")
-    notes.append("the intercept is from --intercept-value")
-    return [
-        replace(fit, terms=np.concatenate([intercept[None], fit.terms[1:]]), has_intercept=True)
-        for fit, intercept in zip(fits, np.reshape(stated, shape), strict=True)
-    ]
-
-
 def judge_fits(model: Model, fits: list[tuple[Fit, float]], tol: float) -> list[Ruling]:
     """Rule on one file's fits. Along a path, only the worst failure is diagnosed."""
     rulings: list[Ruling] = []
@@ -132,9 +61,8 @@ def judge_fits(model: Model, fits: list[tuple[Fit, float]], tol: float) -> list[
 
 
 def _rule(model: Model, fit: Fit, lam: float, tol: float, near: Solution | None) -> Ruling:
-    problem, terms = model.at(lam), fit.terms.copy()
-    if supplied := problem.intercept and not fit.has_intercept:
-        terms[0] = _best_intercept(problem, terms[1:])
+    problem, supplied = model.at(lam), not fit.has_intercept
+    terms = _with_best_intercept(problem, fit.terms) if supplied else fit.terms
     answer = model.answer(terms)
     verdict = judge.check(problem, *answer, tol)
     best = fast.descend(problem, None if near is None else (near.coef, near.intercept))
@@ -148,33 +76,43 @@ def _rule(model: Model, fit: Fit, lam: float, tol: float, near: Solution | None)
     return ruling
 
 
-def _best_intercept(problem: Problem, coef: Array) -> float | Array:
-    """The intercept that is optimal for these coefficients: a fit with them held in the offset."""
+def _with_best_intercept(problem: Problem, terms: Array) -> Array:
+    """The same coefficients, with the intercept that is optimal for them: a fit that holds them in its offset."""
+    if not problem.intercept:
+        return terms
     with np.errstate(all="ignore"):
-        offset = problem.linear_predictor(coef)
+        offset = problem.linear_predictor(terms[1:])
     unbounded = dict.fromkeys(("penalty_factor", "lower", "upper"))
     try:
         held = problem.replace(X=np.zeros((problem.n, 1)), offset=offset, lam=1.0, standardize=False, **unbounded)
-        return fast.descend(held).intercept
+        return np.concatenate([np.asarray(fast.descend(held).intercept)[None], terms[1:]])
     except InputError:  # The coefficients are not finite, or no intercept is optimal. The judge reports either.
-        return 0.0
+        return terms
 
 
 def _diagnosed(model: Model, ruling: Ruling) -> Ruling:
-    """Before the solver is blamed, try the other way to read a file that left its intercept unclear."""
-    problem, fit, tol = ruling.problem, ruling.fit, ruling.verdict.tol
-    if (
-        problem.intercept
-        and not fit.has_intercept
-        and _passes(without := problem.replace(intercept=False), fit.terms, tol)
-    ):
-        words = "The answer is optimal for the model with no intercept. To check that model, add --no-intercept."
-        return replace(ruling, causes=[diagnosis.Cause("no-intercept", without, words)])
-    if fit.has_intercept and fit.by_position and _passes(problem, np.roll(fit.terms, 1, axis=0), tol):
-        words = "The answer is optimal if its last number is the intercept. To read it so, add --intercept-last."
-        return replace(ruling, causes=[diagnosis.Cause("intercept-last", None, words)])
-    causes = diagnosis.causes(problem, *model.answer(ruling.terms), ruling.verdict)
+    """Before the solver is blamed, try the other ways to read a file that left something unsaid."""
+    for name, problem, terms, words in _other_readings(ruling):
+        if _passes(problem, terms, ruling.verdict.tol):
+            return replace(ruling, causes=[diagnosis.Cause(name, None, f"The answer is optimal if {words}.")])
+    causes = diagnosis.causes(ruling.problem, *model.answer(ruling.terms), ruling.verdict)
     return replace(ruling, causes=causes, elsewhere=_better_convention(model, ruling))
+
+
+def _other_readings(ruling: Ruling) -> Iterator[tuple[str, Problem, Array, str]]:
+    problem, fit = ruling.problem, ruling.fit
+    if problem.intercept and not fit.has_intercept:
+        words = "the model has no intercept: add --no-intercept"
+        yield "no-intercept", problem.replace(intercept=False), fit.terms, words
+    if not (fit.has_intercept and fit.by_position and len(fit.terms) == problem.p + 1):
+        return
+    rolled = np.roll(fit.terms, 1, axis=0)
+    yield "intercept-last", problem, rolled, "its last number is the intercept: add --intercept-last"
+    if problem.sample.design.sparse:  # svmlight does not record a first or last column that is all zeros.
+        for terms, end, options in ((rolled, "last", "--features"), (fit.terms, "first", "--index-base 0 --features")):
+            if not terms[0].any():
+                words = f"it has no intercept and the data's {end} column is empty: add {options} {problem.p + 1}"
+                yield "empty-column", problem, _with_best_intercept(problem, terms), words
 
 
 def _better_convention(model: Model, ruling: Ruling) -> tuple[str | None, judge.Verdict] | None:

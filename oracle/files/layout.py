@@ -1,15 +1,17 @@
 """Where the table is in a text file: its delimiter, its width, and the titles above it."""
 
 import csv
+import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 from oracle.core.errors import InputError
 from oracle.files.numerals import is_number
 
 DELIMITERS = ("\t", ";", ",", "|")  # On a tie the earlier wins, since a comma may be a decimal mark.
-HEAD = 50  # Lines that are searched for the layout.
+QUOTED = re.compile(r'"[^"]*"')
+HEAD, HEAD_CHARACTERS = 50, 10**6  # How much is searched for the layout.
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,10 @@ def clean(cell: str) -> str:
 
 def find_delimiter(lines: list[str]) -> str | None:
     """The character that cuts most lines into the same number of cells, or None if only spaces can."""
-    head = lines[:HEAD]
+    head = [QUOTED.sub("", line) for line in lines[: _head_size(lines)]]
 
     def agreement(delimiter: str) -> int:
-        widths = Counter(len(record) for record in csv.reader(head, delimiter=delimiter))
-        return max((count for width, count in widths.items() if width > 1), default=0)
+        return max(Counter(line.count(delimiter) for line in head if delimiter in line).values(), default=0)
 
     if not any(delimiter in head[0] for delimiter in DELIMITERS) and all(is_number(line.strip()) for line in head[1:]):
         return None  # One column, in which any comma is a decimal mark.
@@ -62,7 +63,7 @@ def find_delimiter(lines: list[str]) -> str | None:
 def find_layout(source: str, lines: list[str], numbers: list[int], delimiter: str) -> Layout:
     reader = csv.reader(lines, delimiter=delimiter)
     rows: list[Row] = []
-    for record in islice(reader, HEAD):
+    for record in islice(reader, _head_size(lines)):
         start = rows[-1].stop if rows else 0
         rows.append(Row([clean(cell) for cell in record] or [""], start, reader.line_num, numbers[start]))
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]  # On a tie, titles lose.
@@ -72,6 +73,11 @@ def find_layout(source: str, lines: list[str], numbers: list[int], delimiter: st
         top += 1
     titles = [" ".join(row.filled) for row in rows[:top]]
     return Layout(titles, rows[top], _one_per_column(source, rows[top], rows[top + 1 :], width))
+
+
+def _head_size(lines: list[str]) -> int:
+    """Three long lines are as telling as many short ones."""
+    return sum(total < HEAD_CHARACTERS for total in accumulate(map(len, lines[:HEAD]))) + 3
 
 
 def _after_preamble(rows: list[Row]) -> int:
@@ -95,7 +101,9 @@ def _is_title(row: Row, below: Row, width: int, used: int) -> bool:
         return True
     if len(row.filled) > width:
         return width == 1 or len(below.cells) != width or below.could_be_header
-    return 2 * len(row.filled) <= used and (bool(row.cells[0]) or len(row.filled) < used - 1)
+    # A spreadsheet pads a title with empty cells. Over two columns, a header with one name looks the same.
+    is_padded = 2 * len(row.filled) <= used and (bool(row.cells[0]) or len(row.filled) < used - 1)
+    return is_padded and (used > 2 or below.could_be_header)
 
 
 def _one_per_column(source: str, first: Row, below: list[Row], width: int) -> list[str]:

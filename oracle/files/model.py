@@ -44,7 +44,7 @@ class Model:
 
     @property
     def penalised_intercept(self) -> bool:
-        return self.unit.p > self.data.X.shape[1]
+        return self.unit.p > len(self.data.columns["X"])
 
     @property
     def has_intercept(self) -> bool:

@@ -76,7 +76,12 @@ class Table:
             return truth
         row = int(np.argmin(finite))
         fault = numerals.complaint(cells[row], self.decimal)
-        raise InputError(f"{self.place(row, j)}: {fault}{'' if readable.any() else advice}")
+        is_text = not (readable.any() or numerals.is_missing(cells[row]))
+        raise InputError(f"{self.place(row, j)}: {fault}{advice if is_text else ''}")
+
+    def values(self, which: list[int]) -> Array:
+        """One column as a vector, or several as a dense matrix."""
+        return self.numbers(which[0]) if len(which) == 1 else np.column_stack([self.numbers(j) for j in which])
 
     def matrix(self, which: list[int], advice: str = "") -> Matrix:
         if self.block is None or min(which) < len(self.columns):

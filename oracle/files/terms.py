@@ -93,8 +93,8 @@ def _by_name(source: str, labels: list[str], predictors: Names, omitted_zero: bo
     found = np.array([predictors.find(label, source) for label in labels], dtype=np.intp)
     times = np.bincount(found, minlength=len(predictors.names))
     if times.max() > 1:
-        raise InputError(f"{source} has more than one coefficient for {predictors.names[np.argmax(times)]!r}")
-    if not omitted_zero and (absent := [predictors.names[j] for j in np.flatnonzero(times == 0)]):
+        raise InputError(f"{source} has more than one coefficient for {predictors.names[int(np.argmax(times))]!r}")
+    if not omitted_zero and (absent := [predictors.names[j] for j in np.flatnonzero(times == 0).tolist()]):
         raise InputError(
             f"{source} has no coefficient for {listing(absent)}. If that was not in the model, leave it out with "
             "--ignore; if the file lists only what is not zero, add --omitted-zero"
