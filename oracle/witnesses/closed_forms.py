@@ -17,6 +17,7 @@ from oracle.witnesses.risk_sets import risk_sets
 from oracle.witnesses.sympy import Coefficient, Expr
 
 MOST_CASES = 3**7  # Patterns of signs and bounds among columns that are not orthogonal to one another.
+DEEPEST_ROOT = 8  # The float 1.2 has denominator 2^52, and sympy would never finish taking that root exactly.
 DIGITS = 30  # Enough that rounding again, to a double, gives the nearest one.
 
 
@@ -91,8 +92,10 @@ def _row_loss(problem: Problem, y: Any, eta: Any) -> Expr:
         return sum(y) * sp.log(sum(map(sp.exp, eta))) - y @ eta
     if problem.family == "mgaussian":
         return sum(((y - eta) / _response_scale(problem)) ** 2) / 2
-    values = {formulas.y: y, formulas.eta: eta, formulas.power: sp.Rational(problem.power or 0)}
-    return formulas.loss(problem.family).xreplace(values)
+    power = sp.Rational(problem.power or 0)
+    if power.q > DEEPEST_ROOT:
+        power = sp.Float(power, 2 * DIGITS)
+    return formulas.loss(problem.family).xreplace({formulas.y: y, formulas.eta: eta, formulas.power: power})
 
 
 def _partial_likelihood(problem: Problem, weights: Any, eta: Any) -> Expr:

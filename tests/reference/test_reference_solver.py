@@ -125,10 +125,26 @@ def test_the_stopping_rule_has_no_units(unit):
         assert_allclose(scaled[-1].coef * units / unit, plain[-1].coef, rtol=1e-9)
 
 
-def test_tol_bounds_the_root_of_the_share_of_S_that_one_update_could_gain():
-    problem = Problem([[-3], [3]], [1, 5], lam=3)  # S = 2, and the one update gains 1 / 2.
-    assert reference.fit(problem, tol=0.501, max_steps=0).converged
-    assert not reference.fit(problem, tol=0.499, max_steps=0).converged
+@pytest.mark.parametrize(
+    ("problem", "gain", "S"),
+    [
+        (Problem([[-3], [3]], [1, 5], lam=3), 1 / 2, 2),
+        (Problem([[-3], [3]], [11, 15], lam=6, alpha=0.5, offset=10), 3 / 8, 2),
+        (Problem([[-1], [1]], [0, 2], lam=0.5, family="poisson", offset=3), 1 / 8, np.log(2)),
+    ],
+)
+def test_tol_bounds_the_root_of_the_share_of_S_that_one_update_could_gain(problem, gain, S):
+    assert reference.fit(problem, tol=1.001 * np.sqrt(gain / S), max_steps=0).converged
+    assert not reference.fit(problem, tol=0.999 * np.sqrt(gain / S), max_steps=0).converged
+
+
+@pytest.mark.parametrize("unit", [1e-30, 1e30])
+def test_the_line_search_has_no_units(unit):
+    problem = case("poisson", "basic").problem
+    rescaled = problem.replace(y=problem.y * unit, lam=problem.lam * unit)
+    plain = reference.iterates(problem, (np.zeros(5), -3.0))
+    scaled = reference.iterates(rescaled, (np.zeros(5), np.log(unit) - 3))
+    assert_allclose([step.coef for step in scaled], [step.coef for step in plain], atol=1e-9)
 
 
 @every_family

@@ -136,7 +136,7 @@ def test_lambda_max(family, options):
     ("family", "name"),
     [
         ("gaussian", "tiny-1+unpenalised+offset+bounds+zero-weights"),
-        ("tweedie", "tiny-1+low-power+weights"),
+        ("tweedie", "basic+low-power+weights"),
         ("multinomial", "tiny-1+grouped+non-negative"),
         ("mgaussian", "tiny-1+response-scale"),
         ("mgaussian", "tiny-1+ungrouped+response-scale"),
