@@ -6,7 +6,7 @@ several settings: a lasso with no intercept, or a ridge with one, must still mee
 
 from itertools import combinations, product
 
-from oracle.fixtures.cases_data import ORDINARY
+from oracle.fixtures.cases_data import LARGE, ORDINARY
 
 COMMON_FAMILIES = ("gaussian", "binomial", "poisson")
 
@@ -76,6 +76,7 @@ def optimal(family: str) -> list[str]:
         names += _join("huge-means", "lasso", "standardize")
     if family in COMMON_FAMILIES:
         names += _join("basic", "lasso", "large-offset")
+        names += _join(tuple(LARGE), ("lasso", "lasso+no-intercept") if family == "gaussian" else "lasso")
         names += _join("basic", ("ridge", "lasso+no-intercept"), "zero-lambda")
         names += _join("constant-columns", "lasso+no-intercept", "standardize")
     return names

@@ -336,6 +336,16 @@ def data_kept_in_float32(problem, *_):
 
 
 # Routes and state.
+@fault()
+def last_block_of_rows_dropped(problem, *_):
+    return best(problem, weights=problem.weights * (np.arange(problem.n) < 1024))
+
+
+@fault()
+def last_block_of_columns_dropped(problem, *_):
+    return best_without(problem, np.arange(problem.p) >= 512)
+
+
 @fault("summed-loss")
 def summed_loss_for_tall_data(problem, *_):
     return best(problem, lam=problem.lam / (problem.n if problem.n > 50 else 1))
