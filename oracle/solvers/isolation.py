@@ -42,8 +42,11 @@ class Isolated:
             started = time.monotonic()
             outcome, printed = worker.apply(request, self.limit)
         except BaseException as error:  # After Ctrl-C too, the worker is in no state to take another request.
-            self._has_hung |= isinstance(error, SolverError) and error.cause == TIMED_OUT
             self.close()
+            if isinstance(error, SolverError) and error.cause == TIMED_OUT:
+                if self._timeout is None and self.limit < PATIENT_LIMIT:
+                    error.args = (f"{error} (the limit was {PATIENT_LIMIT:g} s until an earlier call ran out of it)",)
+                self._has_hung = True
             raise
         self._slowest = max(self._slowest, time.monotonic() - started)
         if isinstance(outcome, Unsupported):

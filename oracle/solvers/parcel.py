@@ -16,6 +16,11 @@ import cloudpickle
 
 from oracle.core.errors import InputError
 
+WAY_OUT = (
+    "Create what cannot be pickled, such as a lock or a ctypes library, inside the function, "
+    "or move the function to a module of its own, or pass isolate=False"
+)
+
 _REGISTRY = threading.Lock()  # cloudpickle's list of modules to pickle by value belongs to the whole process.
 
 
@@ -27,16 +32,19 @@ class Parcel:
 
     @cached_property
     def content(self) -> Any:
-        path, files, pickled = self.packed
+        path, files, (*preferred, last) = self.packed
         sys.path.extend(folder for folder in path if folder not in sys.path)
         sys.meta_path.append(_SendersModules(files))
-        return pickle.loads(pickled)
+        for pickled in preferred:
+            with suppress(Exception):
+                return pickle.loads(pickled)
+        return pickle.loads(last)
 
     @cached_property
-    def packed(self) -> tuple[list[str], dict[str, str | None], bytes]:
+    def packed(self) -> tuple[list[str], dict[str, str | None], list[bytes]]:
         modules = {name: module for name, module in sys.modules.copy().items() if type(module) is ModuleType}
         files = {name: vars(module).get("__file__") for name, module in modules.items()}
-        return list(sys.path), files, _pickled(self.content)
+        return list(sys.path), files, _pickles(self.content)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"packed": self.packed}
@@ -66,17 +74,21 @@ def _is_test(name: str) -> bool:
     return stem.startswith("test_") or stem.endswith("_test") or stem == "conftest"
 
 
-def _pickled(content: Any) -> bytes:
-    """A test module's functions travel with their globals, which tests change, unless only an import can make those."""
-    with suppress(Exception):
-        return _dumps(content, by_value=_running() | set(filter(_is_test, list(sys.modules))))
-    try:
-        return _dumps(content, by_value=_running())
-    except Exception as error:
-        raise InputError(
-            f"the solver cannot be sent to a worker process ({error}). Create what cannot be pickled inside the "
-            "function, or move the function to a module of its own, or pass isolate=False"
-        ) from error
+def _pickles(content: Any) -> list[bytes]:
+    """The ways to rebuild it, best first.
+
+    A test module's functions travel with their globals, which tests change. If only an import can make those globals,
+    as with a handle on a C library, the far side imports the module instead.
+    """
+    pickles = []
+    for by_value in (_running() | set(filter(_is_test, list(sys.modules))), _running()):
+        try:
+            pickles.append(_dumps(content, by_value))
+        except Exception as error:
+            failure = error
+    if not pickles:
+        raise InputError(f"the solver cannot be sent to a worker process ({failure}). {WAY_OUT}") from failure
+    return list(dict.fromkeys(pickles))
 
 
 def _dumps(content: Any, by_value: set[str]) -> bytes:

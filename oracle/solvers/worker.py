@@ -26,7 +26,7 @@ from loky.backend.utils import kill_process_tree
 
 from oracle.core.errors import InputError
 from oracle.solvers.contract import CRASHED, LONGEST_TEXT, TIMED_OUT, SolverError
-from oracle.solvers.parcel import Parcel
+from oracle.solvers.parcel import WAY_OUT, Parcel
 
 LOADING_LIMIT = 300.0  # Seconds for the imports, which do not count towards the time limit of any call.
 LARGEST_LOG = 2**20  # Bytes of chatter on disk.
@@ -62,7 +62,7 @@ class Worker:
                 failure = f"{error}\n{error.output}"
             if failure:
                 self.close()
-                raise InputError(f"the solver cannot be loaded in a worker process: {failure}")
+                raise InputError(f"the solver cannot be loaded in a worker process ({failure}). {WAY_OUT}")
             self._unsent = None
 
     def apply(self, argument: Any, seconds: float) -> tuple[Any, str]:
