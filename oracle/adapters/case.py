@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from oracle.core.arithmetic import Array
+from oracle.core.design import is_sparse
 from oracle.core.problem import Problem
 from oracle.solvers.contract import Answer, Solver, Unsupported
 from oracle.solvers.entry_points import EntryPoint, request_of
 
+SINGLE_TOLERANCE = 1e-6  # Single precision cannot reach a finer one.
 _NEUTRAL = {"weights": 1.0, "offset": 0.0, "penalty_factor": 1.0, "lower": -np.inf, "upper": np.inf}
 
 
@@ -37,12 +39,11 @@ class Case:
     def at(self, lam: float) -> "Case":
         return replace(self, problem=self.problem.replace(lam=float(lam)))
 
-    def scaled(self, tolerance: str, unit: float = 1.0) -> dict[str, Any]:
-        """The controls, with one tolerance in the given unit, and no finer than single precision allows."""
-        if tolerance not in self.controls:
-            return self.controls
-        single = getattr(self.X, "dtype", None) == np.float32
-        return self.controls | {tolerance: unit * max(self.controls[tolerance], 1e-6 if single else 0.0)}
+    def scaled(self, unit: float = 1.0) -> dict[str, Any]:
+        """The controls, with each float, which is a tolerance, in this unit and no finer than X's precision allows."""
+        finest = SINGLE_TOLERANCE if self.X.dtype == np.float32 else 0.0
+        tolerances = {name: value for name, value in self.controls.items() if isinstance(value, float)}
+        return self.controls | {name: unit * max(value, finest) for name, value in tolerances.items()}
 
     @property
     def residual_unit(self) -> float:
@@ -106,7 +107,7 @@ class AdapterEntry(EntryPoint):
 
 
 def _array(values: Any) -> Any:
-    return np.asarray(values) if isinstance(values, list | tuple) else values
+    return values if is_sparse(values) else np.asarray(values)
 
 
 def _heeding(caught: list[warnings.WarningMessage], answer: Answer) -> Answer:

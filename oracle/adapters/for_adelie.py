@@ -1,5 +1,6 @@
 """adelie's grpnet. It reports failure in `state.error`, in its log, and by ending the path early."""
 
+from dataclasses import replace
 from typing import Any
 
 import adelie
@@ -10,7 +11,8 @@ from oracle import conventions
 from oracle.adapters.case import Case, adapter, decline, unfinished
 from oracle.solvers.contract import Answer, Solver
 
-TIGHT = {"tol": 1e-14, "irls_tol": 1e-14}
+TIGHT = {"tol": 1e-14, "irls_tol": 1e-14, "newton_tol": 1e-12}
+TIGHT_BOX = {"tol": 1e-14, "pinball_tol": 1e-14, "max_iters": 1000}
 
 
 def glm_of(case: Case, dtype: Any) -> Any:
@@ -41,9 +43,10 @@ def boxes_of(case: Case) -> list[Any] | None:
         return None
     decline(bool((problem.lower > 0).any() or (problem.upper < 0).any()), "its boxes must enclose 0")
     ones = np.ones(problem.coef_shape[1:] or 1, dtype)
+    configs = replace(case, controls=TIGHT_BOX).scaled() if case.controls else None
     bounded = np.isfinite(problem.lower) | np.isfinite(problem.upper)
     return [
-        adelie.constraint.box(ones * lower, ones * upper, dtype=dtype) if bound else None
+        adelie.constraint.box(ones * lower, ones * upper, configs=configs, dtype=dtype) if bound else None
         for lower, upper, bound in zip(problem.lower, problem.upper, bounded, strict=True)
     ]
 
@@ -63,7 +66,7 @@ def solved(case: Case, lambdas: Any, **changes: Any) -> Any:
         intercept=problem.intercept,
         early_exit=False,
         progress_bar=False,
-        **(case.scaled("tol") | changes),
+        **(case.scaled() | changes),
     )
 
 

@@ -16,7 +16,7 @@ TIGHT = {"tol": 1e-12, "max_iter": 200}
 def estimator(case: Case) -> Any:
     problem = case.problem
     decline(problem.alpha == 0 or problem.lam == 0, "it needs an L1 penalty")
-    settings = conventions.settings("celer", problem) | case.scaled("tol") | {"fit_intercept": problem.intercept}
+    settings = conventions.settings("celer", problem) | case.scaled() | {"fit_intercept": problem.intercept}
     if problem.family == "gaussian":
         decline(not problem.penalty_factor.all(), "its penalty factors must be positive")
         return celer.ElasticNet(weights=case.penalty_factor, positive=case.positive, **settings)

@@ -17,7 +17,7 @@ FAMILIES = {"gaussian": "normal", "binomial": "binomial", "poisson": "poisson", 
 def fitted(case: Case, **changes: Any) -> Any:
     problem = case.problem
     decline(problem.standardize and not problem.intercept, "scale_predictors needs an intercept")
-    settings = {"alpha": problem.lam, "l1_ratio": problem.alpha} | case.scaled("gradient_tol", case.residual_unit)
+    settings = {"alpha": problem.lam, "l1_ratio": problem.alpha} | case.scaled(case.residual_unit)
     if case.penalty_factor is not None:
         settings |= {"P1": case.penalty_factor, "P2": case.penalty_factor}
     if case.start is not None:

@@ -21,7 +21,7 @@ DATAFITS = {
 
 
 def controls(case: Case) -> dict[str, Any]:
-    return case.scaled("tol", case.residual_unit * column_unit(case.problem))  # Its tolerance is absolute.
+    return case.scaled(case.residual_unit * column_unit(case.problem))  # Its tolerance is absolute.
 
 
 def composed(case: Case) -> Any:

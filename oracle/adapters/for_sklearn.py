@@ -17,7 +17,7 @@ TIGHT = {"tol": 1e-12, "max_iter": 100_000}
 
 
 def estimator(case: Case) -> Any:
-    settings = conventions.settings("sklearn", case.problem) | case.scaled("tol")
+    settings = conventions.settings("sklearn", case.problem) | case.scaled()
     if case.problem.family == "gaussian":
         return linear_model.ElasticNet(fit_intercept=case.problem.intercept, positive=case.positive, **settings)
     decline(case.lower is not None, "MultiTaskElasticNet takes no bounds")
@@ -51,7 +51,7 @@ def path(case: Case) -> list[Answer]:
     model = estimator(case)
     if case.problem.intercept or case.weights is not None:  # enet_path takes neither.
         return refits(estimator, "alpha", case, **weighting(model, case))
-    settings = {"l1_ratio": model.l1_ratio, "positive": case.positive} | case.scaled("tol")
+    settings = {"l1_ratio": model.l1_ratio, "positive": case.positive} | case.scaled()
     coefs = linear_model.enet_path(case.X, case.y, alphas=case.lambdas, **settings)[1]
     return [Answer(coef, converged=True) for coef in coefs.T]
 

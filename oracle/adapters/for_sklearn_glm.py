@@ -14,7 +14,7 @@ TIGHT = {"solver": "newton-cholesky", "tol": 1e-10, "max_iter": 1000}
 def estimator(case: Case) -> Any:
     problem = case.problem
     decline(problem.lam * problem.alpha > 0, "its GLMs take no L1 penalty")
-    settings = {"alpha": problem.lam, "fit_intercept": problem.intercept} | case.scaled("tol", case.residual_unit)
+    settings = {"alpha": problem.lam, "fit_intercept": problem.intercept} | case.scaled(case.residual_unit)
     if problem.family == "tweedie":
         return TweedieRegressor(power=problem.power, link="log", **settings)
     return (PoissonRegressor if problem.family == "poisson" else GammaRegressor)(**settings)

@@ -15,7 +15,7 @@ def fitted(case: Case) -> Any:
     decline(0 < case.problem.alpha < 1, "liblinear takes no mixed penalty")
     decline(case.problem.lam == 0, "liblinear needs a penalty")
     decline(case.problem.intercept, "liblinear penalises the intercept")
-    settings = conventions.settings("sklearn-liblinear", case.problem) | case.scaled("tol")
+    settings = conventions.settings("sklearn-liblinear", case.problem) | case.scaled()
     return logistic.estimator(case, "liblinear", settings).fit(case.X, case.y, sample_weight=case.weights)
 
 

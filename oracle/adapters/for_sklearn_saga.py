@@ -12,7 +12,7 @@ TIGHT = {"tol": 1e-10, "max_iter": 20_000}
 
 
 def estimator(case: Case) -> Any:
-    return logistic.estimator(case, "saga", conventions.settings("sklearn-saga", case.problem) | case.scaled("tol"))
+    return logistic.estimator(case, "saga", conventions.settings("sklearn-saga", case.problem) | case.scaled())
 
 
 def fitted(case: Case) -> Any:

@@ -12,7 +12,7 @@ from oracle.adapters.case import Case, adapter, decline
 from oracle.adapters.statsmodels_families import family_of
 from oracle.solvers.contract import Answer, Solver
 
-TIGHT = {"maxiter": 1000, "cnvrg_tol": 1e-10}
+TIGHT = {"maxiter": 1000, "cnvrg_tol": 1e-10, "zero_tol": 1e-20}
 
 
 def model_of(case: Case) -> Any:
@@ -30,7 +30,7 @@ def model_of(case: Case) -> Any:
 
 def fitted(case: Case) -> Any:
     start = np.append(0.0, case.start) if case.start is not None and case.problem.intercept else case.start
-    settings = conventions.settings("statsmodels", case.problem) | case.scaled("cnvrg_tol")
+    settings = conventions.settings("statsmodels", case.problem) | case.scaled()
     return model_of(case).fit_regularized(start_params=start, **settings)
 
 
