@@ -21,7 +21,7 @@ from oracle.files.table import Dialect, Table, placeholders
 
 BLANK = re.compile(r'[\s,;|]*|(""[\t,;|])+""\s*|```\w*\s*')  # Nothing but delimiters, or the fence of pasted text.
 WORD = re.compile(r'"[^"]*"|\S+')
-BLOCK = 2**25  # Bytes that Arrow parses at once. No row may be longer.
+BLOCK = 2**28  # Bytes that Arrow parses at once. Each block costs a little for every column.
 
 
 @dataclass(frozen=True)

@@ -19,3 +19,6 @@ write.csv(round(as.matrix(coef(fit)), 3), "glmnet-rounded.csv")
 
 path <- glmnet(x, y, alpha = 0.5, nlambda = 8)
 write.csv(rbind(lambda = path$lambda, as.matrix(coef(path))), "glmnet-path.csv")
+
+matched <- glmnet(x, y, alpha = 0.102081961, lambda = 2.44901252, standardize = FALSE, control = tight)
+write.csv(as.matrix(coef(matched)), "glmnet-matched.csv")
