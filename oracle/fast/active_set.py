@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy import count_nonzero
 
-from oracle.core.arithmetic import Array, Mask
+from oracle.core.arithmetic import Array, Indices, Mask
 from oracle.fast.hessian import Hessian
 from oracle.fast.penalties import Bend, Lasso
 
@@ -25,20 +25,41 @@ class Move:
     product: Array  # The Hessian times the step.
     settled: bool  # Whether the point is the minimum on its face.
 
+    @property
+    def curvature(self) -> float:
+        return float(self.step.dot(self.product))
 
-def minimise(face: "Face", final: bool) -> Move | None:
-    """The minimum of the model, or None if nothing lower than its present point was found.
+
+@dataclass(slots=True)
+class Point:
+    """A point x, at which the loss has this gradient, and the objective this slope, give or take `noise`."""
+
+    penalty: Lasso
+    x: Array
+    gradient: Array
+    slope: Array
+    noise: Array
+
+    def take(self, which: Indices) -> "Point":
+        return Point(
+            self.penalty.take(which), self.x[which], self.gradient[which], self.slope[which], self.noise[which]
+        )
+
+
+def minimise(hessian: Hessian, point: Point, final: bool) -> Move | None:
+    """The minimum of the model, or None if nothing lower than the point was found.
 
     Unless the model is `final`, a round that frees nothing is the last: the next model will look again.
     """
-    hessian, penalty = face.hessian, face.penalty
+    penalty = point.penalty
+    face = Face(penalty, point.x, point.gradient, point.slope, point.noise, hessian)
     threshold = face.noise + TIE * penalty.l1
     total: Move | None = None
     for _ in range(20 + 4 * len(face.x) if hessian.exact else 1):
         smooth = penalty.smooth(face.x)
         free = smooth | penalty.exceeds(face.slope, threshold)
-        size = count_nonzero(smooth)
-        entering = count_nonzero(free) - size
+        size = int(count_nonzero(smooth))
+        entering = int(count_nonzero(free)) - size
         if total and total.settled and not entering:
             break
         if entering > 1:
@@ -56,23 +77,18 @@ def minimise(face: "Face", final: bool) -> Move | None:
 def _within_rank(face: "Face", free: Mask, smooth: Mask, size: int, entering: int) -> Mask:
     """`free`, less its least urgent entrants if there are enough of them to make the face singular."""
     penalty, rank = face.penalty, face.hessian.at.gradient.size
-    room = max(1, (rank - size) // 2) if penalty.l2 is None else max(1, rank // 2, size)
+    room = max(1, (rank - size) // 2, 0 if penalty.l2 is None else max(size // 4, size - rank))
     if entering <= room or (penalty.l2 is not None and not count_nonzero(penalty.l1)):
         return free
     urgency = penalty.norms(face.slope * (free & ~smooth)) / np.sqrt(penalty.norms(face.hessian.diagonal) + 1e-300)
-    return smooth | (free & (urgency >= np.partition(urgency, -room)[-room]))
+    return smooth | (free & (urgency >= float(np.partition(urgency, -room)[-room])))
 
 
 @dataclass(slots=True)
-class Face:
-    """The model around x, where the loss has this gradient, and the objective this slope, give or take `noise`."""
+class Face(Point):
+    """The model around a point, on one side of each kink."""
 
     hessian: Hessian
-    penalty: Lasso
-    x: Array
-    gradient: Array
-    slope: Array
-    noise: Array
     heading: Array = field(init=False)
     bend: Bend | None = field(init=False)
 
@@ -129,4 +145,4 @@ class Face:
 
     def _change(self, move: Move) -> float:
         linear = (move.point - self.x).dot(self.gradient) + self.penalty.change(self.x, move.point)
-        return float(linear + move.step.dot(move.product) / 2)
+        return float(linear + move.curvature / 2)

@@ -1,4 +1,4 @@
-"""A few columns of X, held in memory and centred."""
+"""A few columns of X, held in memory and centred as the rows of a dense or CSR matrix Z, and products with them."""
 
 from typing import Any
 
@@ -24,6 +24,28 @@ def squares(Z: Matrix, weights: Array) -> Array:
     return np.concatenate([np.square(Z[at : at + batch]) @ weights.T for at in range(0, len(Z) or 1, batch)]).ravel()
 
 
+def scaled(Z: Matrix, by_row_of_X: Array) -> Matrix:
+    """Z with each of its columns multiplied by a number."""
+    if isinstance(Z, np.ndarray):
+        return Z * by_row_of_X
+    return type(Z)((Z.data * by_row_of_X[Z.indices], Z.indices, Z.indptr), shape=Z.shape)
+
+
+def outer(root: Matrix) -> Array:
+    product: Array = root.dot(root.T) if isinstance(root, np.ndarray) else (root @ root.T).toarray(order="C")
+    return product
+
+
+def products(Z: Matrix, weights: Array) -> Array:
+    """Z diag(weights) Z'."""
+    if is_even(weights):
+        return np.asarray(weights[0] * outer(Z))
+    if not isinstance(Z, np.ndarray) or Z.size <= 2 * TILE or len(Z) > 256:
+        return outer(scaled(Z, np.sqrt(weights)))
+    bands = [slice(at, at + TILE // len(Z)) for at in range(0, len(weights), TILE // len(Z))]  # Each stays in cache.
+    return np.asarray(sum(outer(Z[:, band] * np.sqrt(weights[band])) for band in bands))
+
+
 class Columns:
     """The rows of `matrix`, dense or CSR, are columns of X. Coefficients are flat, with `width` for each column."""
 
@@ -35,12 +57,13 @@ class Columns:
     def predict(self, x: Array) -> Array:
         """Z x."""
         if len(self.shape) == 1:
-            return self.transpose.dot(x)  # type: ignore[no-any-return]
+            eta: Array = self.transpose.dot(x) if self.dense else self.transpose @ x
+            return eta
         return np.ascontiguousarray(x.reshape(-1, self.width).T @ self.matrix)
 
     def gradient(self, residual: Array) -> Array:
         """Z' r."""
-        product: Array = self.matrix.dot(residual.T)
+        product: Array = self.matrix.dot(residual.T) if self.dense else self.matrix @ residual.T
         return product.ravel()
 
     def squares(self, weights: Array) -> Array:

@@ -19,9 +19,10 @@ class Iterative(Hessian):
 
     exact = False
     loosest = 0.1
+    iterations = 0
 
     def solve(self, free: Mask, rhs: Array, bend: Bend | None, noise: Array, guess: Array | None) -> Array:
-        mask = free.astype(float)
+        mask: Array = free.astype(float)
 
         def times(d: Array) -> Array:
             return mask * (self.times(d) if bend is None else self.times(d) + bend.times(d))
@@ -42,6 +43,7 @@ class Iterative(Hessian):
             if not size > enough:
                 return d
             product = times(direction)
+            self.iterations += 1
             curvature = direction.dot(product)
             if not curvature > 1e-14 * size:  # The system is singular, and the objective falls along this direction.
                 d += 1e14 * direction

@@ -12,7 +12,8 @@ from oracle.core.existence import require_minimiser
 from oracle.core.problem import Problem
 from oracle.core.solution import Solution
 from oracle.fast import starts
-from oracle.fast.newton import Newton
+from oracle.fast.batch import solve_together
+from oracle.fast.newton import Newton, is_flat
 
 Start = tuple[ArrayLike, ArrayLike]
 USUAL_ITERATIONS, MOST_ITERATIONS = 30, 400  # On one working set.
@@ -47,21 +48,18 @@ def path(problem: Problem, lambdas: ArrayLike) -> list[Solution]:
     inputs.require_finite("lambdas", values)
     inputs.require(values >= 0, "lambdas", values, "lambdas must not be negative")
     newton = _from_null(problem, len(values))
-    fits: list[Solution] = []
+    fits = solve_together(newton, values)
     history: list[tuple[float, Array]] = []
-    order = np.argsort(-values, kind="stable")
-    for lam in values[order].tolist():
-        if len(history) > 1 and not (
-            newton.loss.quadratic and newton.model.exact and newton.working.penalty.width == 1
-        ):
+    for lam in sorted(set(values.tolist()) - fits.keys(), reverse=True):
+        # One factorisation solves a quadratic lasso exactly, however far off its start is.
+        if len(history) > 1 and not (newton.loss.quadratic and newton.model.exact and not problem.grouped):
             starts.extrapolate(newton, history, lam)
-        fit = _fit(newton, lam)
-        if not fit.converged:
-            newton = _from_null(problem)
-            fit, history = _converged(_fit(newton, lam), lam), []
-        fits.append(fit)
+        fits[lam] = _fit(newton, lam)
+        if not fits[lam].converged:
+            newton, history = _from_null(problem), []
+            fits[lam] = _converged(_fit(newton, lam), lam)
         history = [*history[-2:], (lam, newton.x)]
-    return [fits[position] for position in order.argsort()]
+    return [fits[lam] for lam in values.tolist()]
 
 
 @np.errstate(all="ignore")
@@ -128,12 +126,9 @@ def _run(newton: Newton, lam: float) -> bool:
 
 
 def _has_flat_rows(newton: Newton) -> bool:
-    """Whether some row hardly counts any more, so that it could be running away without the slope showing it."""
     if newton.at.coupling is None:
-        curvature = newton.at.diagonal
-    else:
-        curvature = newton.loss.w * np.exp(newton.eta - newton.eta.max())
-    return not curvature.min() * curvature.size > 1e-6 * (newton.curvature if newton.at.coupling is None else 1.0)
+        return bool(is_flat(newton.at.diagonal, newton.curvature))
+    return bool(is_flat((newton.loss.w * np.exp(newton.eta - newton.eta.max())).ravel(), 1.0))
 
 
 def _converged(fit: Solution, lam: float) -> Solution:

@@ -6,9 +6,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from oracle.core.arithmetic import Array, Indices, Mask, Matrix
-from oracle.core.design import TILE
 from oracle.core.families.base import Expansion
-from oracle.fast.columns import Columns, is_even, squares
+from oracle.fast.columns import Columns, is_even, outer, products, scaled, squares
 from oracle.fast.factor import Factor
 from oracle.fast.hessian import Hessian
 from oracle.fast.penalties import Bend
@@ -25,7 +24,7 @@ class Gram(Hessian):
             self.matrix, self.diagonal = _by_response(held, at, variables)
         else:
             Z = _chosen(held.matrix, variables)
-            self.matrix = _products(Z, at.diagonal) if at.coupling is None else self._rows(Z, Z)
+            self.matrix = products(Z, at.diagonal) if at.coupling is None else self._rows(Z, Z)
             self.diagonal = self.matrix.diagonal() if at.coupling is None else squares(Z, at.diagonal)
         self.delicate = False  # Whether the matrix has proved too ill-conditioned to be trusted.
 
@@ -89,7 +88,7 @@ class Gram(Hessian):
         if self.held.dense:
             return np.asarray(self.at.hessian_times(left) @ right.T)
         if self.at.coupling is None:
-            return np.asarray((right @ _scaled(left, self.at.diagonal).T).toarray().T, order="C")
+            return np.asarray((right @ scaled(left, self.at.diagonal).T).toarray().T, order="C")
         batch = 2**20 // left.shape[1] + 1
         parts = (self.at.hessian_times(left[at : at + batch].toarray()) for at in range(0, left.shape[0], batch))
         return np.vstack([part @ right.T for part in parts])
@@ -137,7 +136,7 @@ def _conjugate_rows(matrix: Array, damping: float) -> Array:
     Pivoting leaves the flat directions till last, where their rounding errors cannot leak into the others.
     """
     if not np.isfinite(matrix).all():
-        return np.zeros(matrix.shape)
+        return np.full(matrix.shape, np.nan)
     while True:
         factor, pivots, _, failed = lapack.dpstrf(matrix + damping * np.eye(len(matrix)), tol=damping / 2, lower=1)
         if not failed:
@@ -151,47 +150,27 @@ def _chosen(Z: Matrix, rows: Indices) -> Matrix:
     return (Z[start:] if start else Z) if len(rows) and rows[0] == start else Z[rows]
 
 
-def _scaled(Z: Matrix, by_row_of_X: Array) -> Matrix:
-    if isinstance(Z, np.ndarray):
-        return Z * by_row_of_X
-    return type(Z)((Z.data * by_row_of_X[Z.indices], Z.indices, Z.indptr), shape=Z.shape)
-
-
-def _outer(root: Matrix) -> Array:
-    return root.dot(root.T) if isinstance(root, np.ndarray) else (root @ root.T).toarray(order="C")  # type: ignore[no-any-return]
-
-
-def _products(Z: Matrix, weights: Array) -> Array:
-    """Z diag(weights) Z'."""
-    if is_even(weights):
-        return np.asarray(weights[0] * _outer(Z))
-    if not isinstance(Z, np.ndarray) or Z.size <= 2 * TILE or len(Z) > 256:
-        return _outer(_scaled(Z, np.sqrt(weights)))
-    bands = [slice(at, at + TILE // len(Z)) for at in range(0, len(weights), TILE // len(Z))]  # Each stays in cache.
-    return np.asarray(sum(_outer(Z[:, band] * np.sqrt(weights[band])) for band in bands))
-
-
 def _by_response(held: Columns, at: Expansion, variables: Indices) -> tuple[Array, Array]:
     """The matrix and its uncoupled diagonal when there are several responses."""
     column, response = np.divmod(variables, held.width)
     if at.coupling is None:  # Every response has the same block.
         rows, position = np.unique(column, return_inverse=True)
-        matrix = _products(held.matrix[rows], at.diagonal[0]).take(position, 0).take(position, 1)
+        matrix = products(held.matrix[rows], at.diagonal[0]).take(position, 0).take(position, 1)
         matrix *= response[:, None] == response
         return matrix, matrix.diagonal()
     # The multinomial's coupling within a row is d d' / sum(d), where d is that row's diagonal.
     members = [np.flatnonzero(response == k) for k in range(held.width)]
     blocks = [held.matrix[column[chosen]] for chosen in members]
-    roots = [_scaled(Z, d) for Z, d in zip(blocks, at.diagonal / np.sqrt(at.diagonal.sum(axis=0)), strict=True)]
+    roots = [scaled(Z, d) for Z, d in zip(blocks, at.diagonal / np.sqrt(at.diagonal.sum(axis=0)), strict=True)]
     if held.dense:
-        matrix = -_outer(np.concatenate(roots))
+        matrix = -outer(np.concatenate(roots))
     else:
         from scipy import sparse
 
-        matrix = -_outer(sparse.vstack(roots, format="csr"))
+        matrix = -outer(sparse.vstack(roots, format="csr"))
     diagonal, stop = np.empty(len(variables)), 0
     for chosen, Z, d in zip(members, blocks, at.diagonal, strict=True):
-        block, start, stop = _products(Z, d), stop, stop + len(chosen)
+        block, start, stop = products(Z, d), stop, stop + len(chosen)
         matrix[start:stop, start:stop] += block
         diagonal[chosen] = block.diagonal()
     position = np.concatenate(members).argsort()

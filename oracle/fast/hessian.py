@@ -21,12 +21,13 @@ class Hessian:
         self.held, self.at, self.variables = held, at, variables
 
     @cached_property
-    def _own(self) -> tuple[Columns, Indices]:
+    def _own(self) -> tuple[Columns, Indices | slice]:
         """The columns that the variables belong to, and the variables' positions among those columns' coefficients."""
         width = self.held.width
+        if width == 1:
+            return self.held.take(self.variables), slice(None)
         rows, position = np.unique(self.variables // width, return_inverse=True)
-        columns = self.held if len(rows) == self.held.matrix.shape[0] else self.held.take(rows)
-        return columns, position * width + self.variables % width
+        return self.held.take(rows), position * width + self.variables % width
 
     @cached_property
     def diagonal(self) -> Array:
@@ -36,8 +37,10 @@ class Hessian:
 
     def times(self, d: Array) -> Array:
         columns, places = self._own
-        spread = np.zeros(columns.matrix.shape[0] * columns.width)
-        spread[places] = d
+        spread = d
+        if columns.width > 1:
+            spread = np.zeros(columns.matrix.shape[0] * columns.width)
+            spread[places] = d
         return columns.gradient(self.at.hessian_times(columns.predict(spread)))[places]
 
     def solve(self, free: Mask, rhs: Array, bend: Bend | None, noise: Array, guess: Array | None) -> Array:

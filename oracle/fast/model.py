@@ -5,9 +5,8 @@ import math
 import numpy as np
 from numpy import count_nonzero
 
-from oracle.core.arithmetic import Array, Mask
 from oracle.core.families.base import Expansion
-from oracle.fast.active_set import Face, Move, minimise
+from oracle.fast.active_set import Move, Point, minimise
 from oracle.fast.columns import Columns
 from oracle.fast.conjugate import Dual, Iterative
 from oracle.fast.gram import Gram
@@ -15,15 +14,17 @@ from oracle.fast.hessian import Hessian
 from oracle.fast.penalties import Lasso
 
 CHEAP_GRAM = 1e6  # Multiplications that take less time than choosing among the variables would.
-DENSE_LIMIT, SPARSE_LIMIT = 3000, 250  # Variables beyond which conjugate gradients are quicker than factorising.
-MEMORY_LIMIT = 8000  # Variables beyond which they are used even if they are slow.
+SMALL_GRAM = 280  # Variables. Up to this, factorising always beats conjugate gradients.
+DENSE_LIMIT = 3000  # Up to this it does for dense columns, once the face has settled or if it will be used again.
+MEMORY_LIMIT = 8000  # Up to this it takes over if they struggle.
+SETTLING = 0.05  # The tolerance, asked of a Newton system, by which few coefficients still come and go.
 
 
 class Model:
     """The quadratic model of the loss. Its Hessian is kept for as long as that is quicker than building another."""
 
-    def __init__(self, quadratic: bool) -> None:
-        self.quadratic = quadratic
+    def __init__(self, quadratic: bool, lasting: bool) -> None:
+        self.quadratic, self.lasting = quadratic, lasting  # The latter says that more values of lam will follow.
         self.hessian: Hessian | None = None
         self.whole = False  # Whether its variables are 0, 1, 2, ..., so that nothing need be gathered.
         self.drift = 0.0  # How far eta has moved since it was built, which is about how wrong it is.
@@ -46,46 +47,29 @@ class Model:
             if digits / math.log(self.drift) - digits / math.log(error) > self.hessian.cost():
                 self.hessian = None
 
-    def minimise(
-        self,
-        held: Columns,
-        at: Expansion,
-        penalty: Lasso,
-        x: Array,
-        gradient: Array,
-        slope: Array,
-        noise: Array,
-        tolerance: float,
-    ) -> Move | None:
-        hessian = self.hessian
-        if (
-            hessian is None
-            and held.dense
-            and held.shape[-1] * len(x) ** 2 <= CHEAP_GRAM
-            and len(x) <= 2 * at.gradient.size
-        ):
-            hessian = self.hessian = Gram(held, at, np.arange(len(x)))
-            self.whole, self.drift = True, 0.0
-        elif hessian is None or not (self.whole and len(hessian.variables) == len(x) and hessian.exact):
-            hessian = self.hessian = self._covering(held, at, penalty, penalty.norms(np.abs(x) + np.abs(slope)) > 0)
-            self.whole = len(hessian.variables) == len(x) and not count_nonzero(hessian.variables - np.arange(len(x)))
-        hessian.tolerance = tolerance
-        if self.whole:
-            return minimise(Face(hessian, penalty, x, gradient, slope, noise), self.quadratic)
-        own = hessian.variables
-        move = minimise(Face(hessian, penalty.take(own), x[own], gradient[own], slope[own], noise[own]), self.quadratic)
-        if move:
-            point, step = x.copy(), np.zeros(len(x))
-            point[own], step[own] = move.point, move.step
-            move.point, move.step = point, step
-        return move
+    def minimise(self, held: Columns, at: Expansion, point: Point, tolerance: float) -> Move | None:
+        """The model's minimum. A Hessian that does not solve its systems exactly does so to this tolerance."""
+        hessian, size, n = self.hessian, len(point.x), held.shape[-1]
+        if hessian is None and held.dense and n * size**2 <= CHEAP_GRAM and size <= 2 * at.gradient.size:
+            hessian, self.whole, self.drift = Gram(held, at, np.arange(size)), True, 0.0
+        elif hessian is None or not (self.whole and len(hessian.variables) == size and hessian.exact):
+            hessian = self._covering(held, at, point, tolerance)
+            self.whole = len(hessian.variables) == size and not count_nonzero(hessian.variables - np.arange(size))
+        self.hessian, hessian.tolerance, own = hessian, tolerance, hessian.variables
+        move = minimise(hessian, point if self.whole else point.take(own), final=self.quadratic)
+        if move is None or self.whole:
+            return move
+        full = Move(point.x.copy(), np.zeros(size), np.zeros(size), move.settled)
+        full.point[own], full.step[own], full.product[own] = move.point, move.step, move.product
+        return full
 
-    def _covering(self, held: Columns, at: Expansion, penalty: Lasso, wanted: Mask) -> Hessian:
-        """A Hessian whose variables include the wanted ones."""
-        old, count = self.hessian, count_nonzero(wanted)
+    def _covering(self, held: Columns, at: Expansion, point: Point, tolerance: float) -> Hessian:
+        """A Hessian whose variables include all that are not zero or want to move."""
+        wanted = point.penalty.norms(np.abs(point.x) + np.abs(point.slope)) > 0
+        old, count = self.hessian, int(count_nonzero(wanted))
         self.factorise |= old is not None and old.struggling
-        form = self._form(held, penalty, count)
-        if form is Gram and self.quadratic and len(wanted) <= 3 * count + 200:
+        form = self._form(held, point.penalty, count, tolerance)
+        if form is Gram and self.quadratic and len(wanted) <= (3 * count + 200 if self.lasting else SMALL_GRAM):
             wanted[:] = True
         if (
             old is not None
@@ -102,9 +86,15 @@ class Model:
         self.drift = 0.0
         return form(held, at, wanted.nonzero()[0])
 
-    def _form(self, held: Columns, penalty: Lasso, count: int) -> type[Hessian]:
-        if self.factorise and count <= MEMORY_LIMIT:
+    def _form(self, held: Columns, penalty: Lasso, count: int, tolerance: float) -> type[Hessian]:
+        if count <= SMALL_GRAM or (self.factorise and count <= MEMORY_LIMIT):
             return Gram
-        if held.dense and penalty.l2 is not None and count > 2 * math.prod(held.shape) + 200:
+        if not held.dense:
+            return Iterative
+        built = isinstance(self.hessian, Gram) and len(self.hessian.variables) > SMALL_GRAM
+        laborious = isinstance(self.hessian, Iterative) and self.hessian.iterations > count / 10
+        if not (built or laborious or self.lasting or held.width > 1 or tolerance < SETTLING):
+            return Iterative
+        if penalty.l2 is not None and count > 2 * math.prod(held.shape):
             return Dual
-        return Gram if count <= (DENSE_LIMIT if held.dense else SPARSE_LIMIT) else Iterative
+        return Gram if count <= DENSE_LIMIT else Iterative

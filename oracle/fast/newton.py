@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy import count_nonzero
 
-from oracle.core.arithmetic import Array, Indices
+from oracle.core.arithmetic import Array, Indices, Mask
 from oracle.core.families.base import Expansion, Loss
-from oracle.fast.active_set import TIE, Move
+from oracle.fast.active_set import TIE, Move, Point
 from oracle.fast.model import Model
 from oracle.fast.penalties import Lasso
 from oracle.fast.working_set import EPS, WorkingSet
@@ -16,18 +16,20 @@ from oracle.fast.working_set import EPS, WorkingSet
 LINEAR = 1e-8  # Over a change in eta this small, the gradient is linear to full precision.
 ROUGH = 0.2  # After a step this small it is worth looking for more columns.
 TRUST = 10.0  # A quadratic model of an exponential says nothing about changes in eta much larger than this.
+MOST_PATIENCE = 1e3  # How far above its estimate the noise may turn out to be, when steps stop shrinking.
 
 
 class Newton:
     """A point x on a working set, with all that is worth keeping from one step, or one lam, to the next."""
 
+    x: Array
     eta: Array
     at: Expansion  # Of the loss at eta.
 
-    def __init__(self, working: WorkingSet, loss: Loss, offset: Array, x: Array) -> None:
+    def __init__(self, working: WorkingSet, loss: Loss, offset: Array, x: Array, lasting: bool) -> None:
         self.working, self.loss, self.offset = working, loss, offset
         self.inverse_w = 1 / loss.w
-        self.model = Model(loss.quadratic)
+        self.model = Model(loss.quadratic, lasting)
         self.pulls: Array | None = None  # Those of the other columns, when they were last computed.
         self.has_minimiser: set[bool] = set()  # The values of lam > 0 for which that has been checked.
         self._gradient: tuple[Array, Array] | None = None
@@ -42,7 +44,7 @@ class Newton:
         self.x, self._gradient = np.concatenate([self.x, np.zeros(len(which) * self.working.K)]), None
 
     def objective(self, lam: float) -> float:
-        return float(self.at.value) + lam * self.working.penalty.value(self.x)
+        return float(self.at.value + lam * self.working.penalty.value(self.x))
 
     def gradient(self) -> tuple[Array, Array]:
         """The gradient of the loss in x, and the rounding error of each entry."""
@@ -51,6 +53,8 @@ class Newton:
             # A coupled loss subtracts two terms of the diagonal's size to get its gradient.
             terms = residual if self.at.coupling is None else np.abs(residual) + self.at.diagonal
             size = math.sqrt(np.vdot(terms * self.inverse_w, terms))
+            if size == np.inf:  # The squares have overflowed.
+                size = np.abs(terms * self.inverse_w).max()
             self._gradient = working.columns.gradient(residual), working.rounding * (size + self.floor) * working.norms
         return self._gradient
 
@@ -83,17 +87,18 @@ class Newton:
                     return True
                 rough = False
 
+    def is_slight(self, x: Array) -> Mask:
+        """The coefficients that are not zero, but hardly show in eta."""
+        return (self.working.penalty.norms(x) * self.working.norms < LINEAR * self.residual) & x.astype(bool)
+
     def tidy(self, lam: float) -> None:
         """Zero the coefficients that only rounding has kept off their kink, as can happen at a tie."""
-        hessian, penalty = self.model.hessian, self.working.penalty
-        if hessian is None:
-            return
-        own = hessian.variables
-        curvature = np.full(len(self.x), np.inf)
-        curvature[own] = hessian.diagonal if penalty.l2 is None else hessian.diagonal + lam * penalty.l2[own]
-        negligible = penalty.norms(self.x * curvature) < TIE * lam * penalty.l1
-        if count_nonzero(self.x * negligible):
-            self.x = penalty.clip(np.where(negligible & (curvature > 0), 0.0, self.x))
+        if count_nonzero(slight := self.is_slight(self.x)):
+            penalty = self.working.penalty.scaled(lam)
+            curvature = self.working.columns.squares(self.at.diagonal) + (0.0 if penalty.l2 is None else penalty.l2)
+            if count_nonzero(tied := slight & (penalty.norms(self.x * curvature) < TIE * penalty.l1)):
+                x = penalty.clip(np.where(tied, 0.0, self.x))
+                self._place(x, *self._evaluate(x))
 
     def _evaluate(self, x: Array) -> tuple[Array, Expansion]:
         eta = self.offset + self.working.columns.predict(x)
@@ -107,14 +112,14 @@ class Newton:
 
     def _grow(self, lam: float, pulls: Array | None = None) -> bool:
         self.pulls = self.working.pulls(self.at.gradient) if pulls is None else pulls
-        entrants = self.working.entrants(self.pulls, lam, count_nonzero(self.x) // self.working.K)
+        entrants = self.working.entrants(self.pulls, lam, int(count_nonzero(self.x)) // self.working.K)
         if len(entrants):
             self.hold(entrants)
         return len(entrants) > 0
 
     def _iterate(self, penalty: Lasso, iterations: int, rough: float) -> bool | None:
         """True once the slope is only noise, False on failure, and None after a step smaller than `rough`."""
-        unit = self.residual
+        unit, quadratic = self.residual, self.loss.quadratic
         previous, patience, cautious, tolerance = np.inf, 1.0, False, 1.0
         for iteration in range(iterations):
             gradient, noise = self.gradient()
@@ -122,32 +127,33 @@ class Newton:
             if count_nonzero(np.abs(slope) <= patience * noise) == len(slope):
                 return math.isfinite(self.at.value)
             at = _stiffened(self.at) if cautious else self.at
-            move = self.model.minimise(self.working.columns, at, penalty, self.x, gradient, slope, noise, tolerance)
-            if move is None:
-                if patience < 1e3:
-                    patience, cautious, self.model.hessian = 10 * patience, not self.loss.quadratic, None
-                    continue
-                return False
-            change = self.working.columns.predict(move.step)
-            distance = _rms(change)
+            move = self.model.minimise(
+                self.working.columns, at, Point(penalty, self.x, gradient, slope, noise), tolerance
+            )
+            if move is None or not math.isfinite(move.curvature):
+                if patience >= MOST_PATIENCE:
+                    return False
+                patience, cautious, self.model.hessian = 10 * patience, not quadratic, None
+                continue
+            distance = math.sqrt(abs(move.curvature)) if quadratic else _rms(self.working.columns.predict(move.step))
             if distance <= LINEAR * unit:
-                self._nudge(move.point, change)
+                self._nudge(move)
                 if move.settled and distance <= EPS**1.5 * unit and self._is_rounding(penalty, move):
                     return math.isfinite(self.at.value)
-            elif self.loss.quadratic:
+            elif quadratic:
                 self._place(move.point, *self._evaluate(move.point))
             else:
-                length = self._search(penalty, gradient, move, change, extend=iteration > 5 and distance > previous / 2)
+                length = self._search(penalty, gradient, move, extend=iteration > 5 and distance > previous / 2)
                 if length < 1e-6 and cautious:
                     return False
                 cautious, distance = length < 0.1, distance * length
                 self.model.moved(distance if length == 1 else np.inf)
             if distance > previous / 2:  # Progress has stalled: on rounding if the step is tiny, or on an old Hessian.
                 if distance <= 1e-10 * (unit + _rms(self.eta)):
-                    patience = min(4 * patience, 1e3)
+                    patience = min(4 * patience, MOST_PATIENCE)
                 if self.model.drift:
                     self.model.hessian = None
-            if distance < rough * unit and not (self.loss.quadratic and self.model.exact):
+            if distance < rough * unit and not (quadratic and self.model.exact):
                 return None
             previous, tolerance = distance, (distance / unit) ** 0.5
         return False
@@ -158,14 +164,15 @@ class Newton:
             return True
         return bool(np.abs(move.step).dot(self.working.norms) <= 1e-13 * np.abs(self.x).dot(self.working.norms))
 
-    def _nudge(self, x: Array, change: Array) -> None:
+    def _nudge(self, move: Move) -> None:
         """Take a tiny step on the gradient itself. Rounding eta again would add more noise than the step removes."""
+        change = self.working.columns.predict(move.step)
         at, response = self.at, self.at.hessian_times(change)
         value = at.value + np.vdot(at.gradient + response / 2, change)
         value = max(value, 0.0) if self.loss.quadratic else value
-        self._place(x, self.eta + change, Expansion(value, at.gradient + response, at.diagonal, at.coupling))
+        self._place(move.point, self.eta + change, Expansion(value, at.gradient + response, at.diagonal, at.coupling))
 
-    def _search(self, penalty: Lasso, gradient: Array, move: Move, change: Array, extend: bool) -> float:
+    def _search(self, penalty: Lasso, gradient: Array, move: Move, extend: bool) -> float:
         """Backtrack until the objective falls by enough, and return the share of the step taken."""
         x, value = self.x, self.at.value
         eta, at = self._evaluate(move.point)
@@ -186,11 +193,12 @@ class Newton:
             )
         )
         length, point = 1.0, move.point
+        longest = (TRUST + np.abs(self.eta).max()) / np.abs(self.working.columns.predict(move.step)).max()
         for _ in range(40):
             if at.value - value + penalty.change(x, point) <= 1e-4 * length * promise + rounding:
                 self._place(point, eta, at)
                 return length
-            length = min(length / 2, (TRUST + np.abs(self.eta).max()) / np.abs(change).max())
+            length = min(length / 2, longest)
             point = penalty.clip(x + length * move.step)
             eta, at = self._evaluate(point)
         return 0.0
@@ -201,6 +209,11 @@ class Newton:
         while length < 100 and self.jump(penalty.project(self.x * (penalty.l1 > 0), 2 * self.x - origin), penalty):
             length *= 2
         return length
+
+
+def is_flat(curvature: Array, usual: float) -> Mask:
+    """Whether some row hardly counts any more, so that it could be running away without the slope showing it."""
+    return np.logical_not(curvature.min(axis=-1) * curvature.shape[-1] > 1e-6 * usual)
 
 
 def _rms(values: Array) -> float:

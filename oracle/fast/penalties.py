@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from oracle.core.arithmetic import Array, Indices, Mask
+from oracle.core.arithmetic import Array, Indices, Mask, Numbers
 
 STIFFNESS = 1e8  # How firmly a group that leaves zero is held to the direction of steepest descent.
 
@@ -21,15 +21,17 @@ class Bend:
         if self.radial is None:
             return self.diagonal * d
         shares = np.vecdot(self.radial, d.reshape(*d.shape[:-1], *self.radial.shape))
-        return self.diagonal * d - (shares[..., None] * self.radial).reshape(d.shape)
+        return self.diagonal * d - np.reshape(shares[..., None] * self.radial, d.shape)
 
     def add_to(self, matrix: Array, variables: Indices) -> None:
-        """Add the block on these variables to a contiguous matrix."""
+        """Add the block on these variables, which increase, to a contiguous matrix."""
         matrix.ravel()[:: len(variables) + 1] += self.diagonal[variables]
         if self.radial is not None:
-            radial, group = self.radial.ravel()[variables], variables // self.radial.shape[1]
-            rows, columns = (group[:, None] == group).nonzero()
-            matrix[rows, columns] -= radial[rows] * radial[columns]
+            width = self.radial.shape[1]
+            radial, group = self.radial.ravel()[variables], variables // width
+            near = np.arange(len(group))[:, None] + np.arange(1 - width, width)  # A group's members are neighbours.
+            rows, shift = (np.append(group, np.full(width, -1))[near] == group[:, None]).nonzero()
+            matrix[rows, near[rows, shift]] -= radial[rows] * radial[near[rows, shift]]
 
 
 @dataclass(slots=True)
@@ -45,7 +47,7 @@ class Lasso:
         bounds = self.bounds and (self.bounds[0][which], self.bounds[1][which])
         return type(self)(self.l1[which], None if self.l2 is None else self.l2[which], bounds, self.width)
 
-    def scaled(self, lam: float) -> Self:
+    def scaled(self, lam: float | Array) -> Self:
         return type(self)(lam * self.l1, None if self.l2 is None else lam * self.l2, self.bounds, self.width)
 
     def pinning(self, which: Indices, x: Array) -> Self:
@@ -62,9 +64,9 @@ class Lasso:
         """For each coefficient, how far x lies along the heading."""
         return heading * x
 
-    def value(self, x: Array) -> float:
-        value = float(self.l1.dot(self.norms(x))) / self.width
-        return value if self.l2 is None else value + float((self.l2 * x).dot(x)) / 2
+    def value(self, x: Array) -> Numbers:
+        value = self.norms(x).dot(self.l1) / self.width
+        return value if self.l2 is None else value + (x * x).dot(self.l2) / 2
 
     def change(self, x: Array, y: Array) -> float:
         """value(y) - value(x), without cancellation."""
@@ -133,7 +135,7 @@ class GroupLasso(Lasso):
         return np.where(norms, slope, slope * _ratio(np.maximum(size - self.l1, 0.0), size))
 
     def exceeds(self, slope: Array, threshold: Array) -> Mask:
-        return (self.norms(slope) > threshold) & (slope != 0)
+        return (self.norms(slope) > threshold) & slope.astype(bool)
 
     def heading(self, x: Array, slope: Array) -> Array:
         direction = np.where(self.norms(x), x, -slope) * (self.l1 > 0)

@@ -6,6 +6,8 @@ from numpy import count_nonzero
 from oracle.core.arithmetic import Array
 from oracle.core.families.base import Loss, SingleLoss
 from oracle.core.problem import Problem
+from oracle.fast import squares
+from oracle.fast.columns import Columns
 from oracle.fast.newton import Newton
 from oracle.fast.working_set import WorkingSet
 
@@ -16,15 +18,20 @@ FEW = 200  # Columns that may be fetched for a start before it has shown its wor
 
 def cold(problem: Problem, fits: int = 1) -> Newton:
     """Coefficients as near to 0 as their bounds allow, and a good intercept. `fits` is how many lam will follow."""
-    sample = problem.sample
-    loss, offset, level = _centred_quadratic(problem) if sample.family.quadratic else (sample.loss, sample.offset, 0.0)
-    n, p = sample.design.shape
-    everything = n * p * p <= HOLD_ALL * fits * (1 + 4 * loss.quadratic) and p <= max(n, 32) and sample.design.in_memory
-    working = WorkingSet(problem, loss.w, everything, level)
+    sample, quadratic = problem.sample, problem.sample.family.quadratic
+    loss, level = squares.centred(problem) if quadratic else (sample.loss, 0.0)
+    (n, p), design = sample.design.shape, sample.design
+    small = n * p * p <= HOLD_ALL * fits * (5 if quadratic else 1) and p <= max(n, 32)
+    tall = quadratic and fits > 4 and p <= 10 * fits and n >= 2 * (p + loss.y.size // n) and not design.sparse
+    working = WorkingSet(problem, loss.w, (small or tall) and design.in_memory, level)
+    if tall and working.complete:
+        loss, Z = squares.compressed(loss, working.columns.matrix)
+        working.columns = Columns(Z, working.K, loss.y.T.shape)
+    offset = np.zeros(working.columns.shape) if quadratic else sample.offset
     x = working.penalty.clip(np.zeros(len(working.norms)))
-    if problem.intercept and not loss.quadratic:
+    if problem.intercept and not quadratic:
         x[: working.K] = _intercept(loss, offset + working.columns.predict(x) if working.box else offset)
-    return Newton(working, loss, offset, x)
+    return Newton(working, loss, offset, x, lasting=fits > 1)
 
 
 def warm(newton: Newton, problem: Problem, coef: Array, intercept: Array) -> bool:
@@ -60,20 +67,6 @@ def extrapolate(newton: Newton, history: list[tuple[float, Array]], lam: float) 
     penalty = newton.working.penalty.scaled(lam)
     guess = np.where(penalty.smooth(newton.x), guess, newton.x)
     newton.jump(penalty.project(newton.x * penalty.l1, guess), penalty)
-
-
-def _centred_quadratic(problem: Problem) -> tuple[Loss, Array, Array | float]:
-    """The same squared error without offset, scales or mean, so that a huge mean costs no digits. And that mean."""
-    sample = problem.sample
-    y, options, level = sample.y, dict(sample.options), 0.0
-    if problem.given["offset"] is not None:
-        y = y - sample.offset.T
-    if problem.intercept:
-        level = sample.weights.dot(y) / sample.weights.sum()
-        y = y - level
-    if problem.response_scale is not None:
-        y, options["response_scale"] = y / problem.response_scale, np.ones(y.shape[1])
-    return sample.family(y, sample.weights, **options), np.zeros(sample.offset.shape), level
 
 
 def _intercept(loss: Loss, eta: Array) -> Array:

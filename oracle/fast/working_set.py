@@ -91,7 +91,8 @@ class WorkingSet:
         if size.ndim > 1:
             size = np.linalg.norm(size, axis=0) if self.problem.grouped else size.max(axis=0)
         size[self.held] = 0.0
-        return np.divide(size, self.l1, out=size, where=size > 0)
+        pulls: Array = np.divide(size, self.l1, out=size, where=size > 0)
+        return pulls
 
     def entrants(self, pulls: Array, lam: float, support: int, most: int = 0) -> Indices:
         """The columns to add next: none if no pull exceeds lam, and otherwise those that pull hardest."""
@@ -144,7 +145,7 @@ class WorkingSet:
         needed = self.problem.penalty_factor == 0
         if self.box:
             needed |= (self.box[0] > 0) | (self.box[1] < 0)
-        return needed.nonzero()[0]
+        return np.flatnonzero(needed)
 
     def _spread(self, by_column: Array, for_intercept: float = 0.0) -> Array:
         values = np.empty(self.first + len(self.held))
