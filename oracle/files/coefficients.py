@@ -61,7 +61,8 @@ def read_fits(path: Path, data: Data, reading: Reading) -> tuple[list[Fit], list
     groups = _group_outputs(str(path), headings, chosen, outputs, notes) if data.outputs else chosen
     values = np.zeros((1 + len(predictors.names), len(headings)))
     values[found.places] = grid.values
-    precision, has_intercept = Precision.of(grid.numerals[:, chosen]), 0 in found.places
+    written, has_intercept = grid.numerals[:, chosen], 0 in found.places
+    precision = Precision.of_fits(written[found.places == 0], written[found.places > 0])
     positional = found.how != terms.BY_NAME
     fits = []
     for group in groups:

@@ -14,7 +14,7 @@ from oracle.core.errors import InputError
 from oracle.files import numerals
 from oracle.files.names import Names, listing
 from oracle.files.response import read_response
-from oracle.files.table import Table
+from oracle.files.table import TRUTHS, Table
 
 UNNAMED = re.compile(r"|Unnamed: \d+|\.\.\.\d+")  # As R, pandas and readr leave the heading of row names.
 IDENTIFIER = re.compile(r"(?i:(.*[\W_])?(id|idx|index)|row[\W_]?(names?|no|num|number)?|obs|#)|.*[a-z](ID|Id)")
@@ -175,4 +175,4 @@ def _doubts(data: Data) -> list[str]:
 
 
 def _holds_truths(cells: numerals.Cells) -> bool:
-    return bool(cells.dtype == bool or (numerals.is_text(cells) and cells[0].casefold() in ("true", "false")))
+    return bool(cells.dtype == bool or (numerals.is_text(cells) and cells[0].casefold() in TRUTHS))

@@ -81,7 +81,9 @@ def read_arrays(path: Path) -> dict[str, Any]:
 def _cells(array: Any) -> Cells:
     if array.dtype.kind in "biuf":
         return array
-    words = array.astype(str) if array.dtype.kind in "SmM" else array
+    if array.dtype.kind == "S":
+        array = np.strings.decode(array, "utf-8", "replace")
+    words = array.astype(str) if array.dtype.kind in "mM" else array
     return np.array(["" if cell is None else str(cell).strip() for cell in words.tolist()], TEXT)
 
 
@@ -122,7 +124,7 @@ def _predictor_names(path: Path, arrays: dict[str, Any], p: int) -> list[str]:
         return placeholders(p)
     if (names := arrays.pop(key)).shape != (p,):
         raise InputError(f"{path}: {key} has shape {names.shape}, but the matrix has {p} columns")
-    return [name.strip() for name in names.astype(str).tolist()]
+    return [str(name) for name in _cells(names).astype(TEXT).tolist()]
 
 
 def _read_svmlight(path: Path, dialect: Dialect) -> Table:

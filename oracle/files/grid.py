@@ -147,7 +147,7 @@ def _written(array: Any) -> Cells:
 
 def _from_json(path: Path, p: int) -> Grid:
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(path.read_bytes(), parse_int=float)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     match document:

@@ -155,7 +155,10 @@ def per_predictor(option: str, texts: list[str], default: float, predictors: Nam
 def _items(text: str, predictors: Names, dialect: Dialect) -> list[str]:
     """The NAME=VALUE pairs of a list or of a file that names its rows, or else the text as it is."""
     if "=" in text:
-        return text.split(",") if text.count("=") > 1 or not predictors.matches(text.rpartition("=")[0]) else [text]
+        items = [text] if predictors.matches(text.rpartition("=")[0]) else text.split(",")
+        if not all("=" in item for item in items[1:]) or "," in items[0].rpartition("=")[2]:
+            raise InputError(f"in {text!r:.60}, only the first value may go without a name")
+        return items
     if all(map(is_number, text.replace(",", " ").split())) or not Path(text).exists():
         return [text]
     grid = read_grid(Path(text), dialect, predictors)

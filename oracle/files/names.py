@@ -40,7 +40,8 @@ class Names:
         self._indexes: dict[Callable[[str], str], dict[str, list[int]]] = {}
 
     def matches(self, name: str) -> list[int]:
-        for spelling in (str, folded, as_r_spells_it):
+        # R would spell a column called 2 as X2, but a bare 2 is never its spelling of a column called X2.
+        for spelling in (str,) if name.isdigit() else (str, folded, as_r_spells_it):
             if found := self._index(spelling).get(spelling(name)):
                 return found
         return []

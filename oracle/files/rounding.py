@@ -1,6 +1,6 @@
 """Decide whether an answer fails only because it was rounded for printing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -13,6 +13,7 @@ from oracle.core.solution import Solution
 from oracle.files.numerals import Cells
 
 SINGLE_DIGITS = 9  # Any float32 can be written in this many, so a longer one that is exact was widened from float32.
+FULL_DIGITS = 12  # No one rounds to this many for printing.
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Precision:
     decimals: int
     digits: int
     single: bool
+    whole_intercept: bool = False
 
     @classmethod
     def of(cls, numerals: Cells) -> "Precision | None":
@@ -36,15 +38,28 @@ class Precision:
             single = digits > SINGLE_DIGITS and bool((values.astype(np.float32) == values)[telling].all())
         return cls(max(0, *(-int(number.exponent) for number in numbers)), digits, single)
 
+    @classmethod
+    def of_fits(cls, intercepts: Cells, coefs: Cells) -> "Precision | None":
+        """Both are rounded alike, unless the intercepts are plainly written in full and the rest are not."""
+        own, rest = cls.of(intercepts), cls.of(coefs)
+        if own and rest and rest.digits < FULL_DIGITS <= own.digits:
+            return replace(rest, whole_intercept=True)
+        return cls.of(np.concatenate([intercepts, coefs]))
+
     def radii(self, values: Array) -> dict[str, Array]:
-        """For each way in which the values may have been rounded, how far it can have moved each of them."""
+        """For each possible rounding of the values, whose first is the intercept, how far it can have moved each."""
         with np.errstate(divide="ignore"):
             leading_place = np.floor(np.log10(np.abs(values)))
         ways = {
             f"{self.decimals} decimal places": np.full(values.shape, 0.5 * 10.0**-self.decimals),
             f"{self.digits} significant digits": 0.5 * 10.0 ** (leading_place + 1 - self.digits),
         }
-        return ways | ({"single precision": np.abs(values) * 2.0**-24} if self.single else {})
+        if self.single:
+            ways["single precision"] = np.abs(values) * 2.0**-24
+        if self.whole_intercept:
+            for radius in ways.values():
+                radius[0] = 0.0
+        return ways
 
 
 def rounded_from_optimal(

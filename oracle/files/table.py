@@ -13,6 +13,8 @@ from oracle.files import numerals
 from oracle.files.names import Names
 from oracle.files.numerals import Cells
 
+TRUTHS = {"false": 0.0, "true": 1.0}
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -72,8 +74,10 @@ class Table:
         values, readable = numerals.parse(cells, self.decimal)
         if (finite := np.isfinite(values)).all():
             return values
-        if not readable.any() and (truth := truth_values(cells)) is not None:
-            return truth
+        if not readable.any() and cells[0].casefold() in TRUTHS:
+            values = np.array([TRUTHS.get(cell.casefold(), np.nan) for cell in cells])
+            if (finite := np.isfinite(values)).all():
+                return values
         row = int(np.argmin(finite))
         fault = numerals.complaint(cells[row], self.decimal)
         is_text = not (readable.any() or numerals.is_missing(cells[row]))
@@ -100,12 +104,6 @@ class Table:
             row = int(np.argmax(np.isin(codes, missing)))
             raise InputError(f"{self.place(row, j)}: {numerals.complaint(cells[row], self.decimal)}")
         return labels.tolist(), codes
-
-
-def truth_values(cells: Cells) -> Array | None:
-    """1 for TRUE and 0 for FALSE, in any case, if the cells hold nothing else."""
-    words = np.array([cell.casefold() for cell in cells])
-    return (words == "true").astype(float) if np.isin(words, ("true", "false")).all() else None
 
 
 def placeholders(count: int) -> list[str]:

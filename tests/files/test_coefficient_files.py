@@ -99,6 +99,12 @@ def test_columns_named_by_numbers_are_matched_by_name():
         assert run(CHECK).code == 0
 
 
+def test_an_index_is_not_taken_for_names_such_as_x0():
+    FRAME.set_axis(["x3", "x2", "x1", "x0", "y"], axis=1).to_csv("d.csv", index=False)
+    pd.Series(COEF).to_csv("fit.csv")
+    assert run(CHECK).code == 0
+
+
 def test_a_predictor_may_be_called_intercept_or_lambda():
     FRAME.set_axis(["(Intercept)", "lambda", "const", "index", "y"], axis=1).to_csv("d.csv", index=False)
     as_r(["(Intercept)", "(Intercept)", "lambda", "const", "index"], TERMS)

@@ -84,6 +84,7 @@ REFUSED = {
     "word": (CLEAN.replace("52", "about 52"), "row 3 (line 4), column 'age': 'about 52' is not a number"),
     "underscore": (CLEAN.replace("52", "5_2"), "'5_2' is not a number"),
     "text-column": (lines("site," + HEADER, *("north," + row for row in ROWS)), "--ignore"),
+    "missing-truth": ("x,y\nTRUE,1\nNA,2\n", "row 2 (line 3), column 'x': the value is missing"),
     "short-row": (CLEAN.replace("52,", ""), "line 4: the table has 3 columns, but this line has 2"),
     "long-row": (CLEAN.replace("52,", "52,1,"), "line 4: the table has 3 columns, but this line has 4"),
     "long-first-row": (CLEAN.replace("31,", "31,1,"), "line 2"),

@@ -160,6 +160,19 @@ def test_rounding_explains_a_fit_that_is_not_the_optimum_we_find():
     assert run_json("check twins.csv --coef fit.txt --lam 0.1")["fits"][0]["rounding"] == "3 decimal places"
 
 
+def test_rounded_coefficients_beside_an_intercept_in_full():
+    best = oracle.solve(oracle.Problem(X, Y, 0.1))
+    for shift, rounding in [(0, "3 decimal places"), (0.01, None)]:
+        pd.Series([best.intercept + shift, *best.coef.round(3)]).to_csv("fit.csv")
+        assert run_json(f"check {DATA} --coef fit.csv --lam 0.1")["fits"][0]["rounding"] == rounding
+
+
+def test_single_precision_explains_a_failure_at_a_tight_tolerance():
+    best = oracle.solve(oracle.Problem(X, Y, 0.1))
+    np.save("fit.npy", np.append(best.intercept, best.coef).astype(np.float32))
+    assert run_json(f"check {DATA} --coef fit.npy --lam 0.1 --tol 1e-18")["fits"][0]["rounding"] == "single precision"
+
+
 def test_rounding_past_a_bound_is_explained():
     save("fit.csv", oracle.solve(oracle.Problem(X, Y, 0.1, upper=0.01678)), float_format="%.3f")
     assert "Rounding explains it" in run(f"check {DATA} --coef fit.csv --lam 0.1 --upper 0.01678").text
@@ -205,6 +218,7 @@ def test_a_long_table_is_cut_to_what_matters():
         ("solve {} --lam 1 --weights o", "column 'o' is -"),
         ("solve {} --lam 1 --lower 1,2", "--lower has 2 values, but there are 4"),
         ("solve {} --lam 1 --lower bmi=1 --upper 0", "--lower for 'bmi' is 1.0"),
+        ("solve {} --lam 1 --lower age=1,bmi=1,0", "only the first value may go without a name"),
         ("solve {} --lam 1 --power 1.5", "applies only to tweedie"),
         ("solve {} --lam 1 --standardize-response", "--convention glmnet"),
         ("solve {} --lam 1 --out d.csv", "would overwrite"),
