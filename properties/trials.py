@@ -13,7 +13,7 @@ from oracle.solvers.capabilities import Capabilities
 from oracle.solvers.contract import Ask, SolverError, Unsupported
 
 # Each takes the examination, the check's problem, and the check's arguments by name.
-TRIALS: dict[str, Callable[..., None]] = {
+TRIALS: dict[str, Callable[..., object]] = {
     "optimal": trials_fit.optimal,
     "closed-form": trials_fit.witnessed,
     "glmnet": trials_fit.witnessed,

@@ -14,7 +14,7 @@ from oracle.core.families.base import SingleLoss
 from oracle.core.problem import Problem
 from oracle.properties.laws import Inapplicable
 from oracle.properties.trials_examination import Examination, as_json
-from oracle.properties.trials_fit import finite_lambda_max, judge_path, lambdas_for
+from oracle.properties.trials_fit import finite_lambda_max, in_form, judge_path, lambdas_for
 from oracle.solvers.contract import Entry, Request
 
 ROUNDING = 1e-13  # Relative error allowed for our own sums in double precision.
@@ -69,7 +69,7 @@ def path(exam: Examination, problem: Problem, multiples: Sequence[float], form: 
         message = f"the path has {len(answers)} answers for {len(lambdas)} lambdas"
         exam.remark("unconverged" if admitted else "fail", "path of the wrong length", message)
     elif not judge_path(exam, problem, lambdas, answers, "wrong on a path"):
-        _plain_fit_is_wrong(exam, problem)
+        _fit_is_wrong(exam, problem, form)
 
 
 def predict(exam: Examination, problem: Problem, form: str = "plain") -> None:
@@ -77,7 +77,7 @@ def predict(exam: Examination, problem: Problem, form: str = "plain") -> None:
     optimum = fast.solve(problem)
     eta = problem.linear_predictor(optimum.coef, optimum.intercept)
     expected = _means(problem, eta)
-    if _divergence(problem, given, expected, eta) <= 2 * exam.tol or _plain_fit_is_wrong(exam, problem):
+    if _divergence(problem, given, expected, eta) <= 2 * exam.tol or _fit_is_wrong(exam, problem, form):
         return
     errors = np.nan_to_num(np.abs(given - expected), nan=np.inf).reshape(problem.n, -1).max(axis=1)
     row = int(np.argmax(np.where(problem.weights > 0, errors, -1.0)))
@@ -105,9 +105,9 @@ def descent(exam: Examination, problem: Problem) -> None:
             return
 
 
-def _plain_fit_is_wrong(exam: Examination, problem: Problem) -> bool:
+def _fit_is_wrong(exam: Examination, problem: Problem, form: str) -> bool:
     """If it is, that goes on the record, and explains whatever else is wrong."""
-    return exam.capabilities.refusal(Request(problem)) is None and not exam.fit(problem)
+    return exam.capabilities.refusal(Request(problem, form=form)) is None and not in_form(exam, problem, form)
 
 
 def _report_value(exam: Examination, cause: str, message: str, notes: list[str], given: Any, expected: Any) -> None:

@@ -103,9 +103,11 @@ class Examination:
         self._remarks.append(Remark(status, cause, message, evidence))
 
     def result(self, diagnose: bool) -> Result:
-        if self._changed:
-            self.remark("fail", "inputs overwritten", f"the solver overwrote the caller's {', '.join(self._changed)}")
-        gravest = max(self._remarks, key=_gravity, default=Remark("pass", "", ""))
+        # Among equals the latest wins: a trial ends with the plainest request that goes wrong.
+        remarks = self._remarks[::-1]
+        if changed := ", ".join(self._changed):
+            remarks.append(Remark("fail", "inputs overwritten", f"the solver overwrote the caller's {changed}"))
+        gravest = max(remarks, key=lambda remark: _SEVERITY[remark.status], default=Remark("pass", "", ""))
         if gravest.judged:
             gravest = _explained(gravest, gravest.judged, diagnose and gravest.status == "fail")
         settled = gravest.status in ("pass", "skip")
@@ -131,11 +133,6 @@ class Examination:
 
 def as_json(answer: Answer | Solution) -> dict[str, Any]:
     return {"coef": np.asarray(answer.coef).tolist(), "intercept": np.asarray(answer.intercept).tolist()}
-
-
-def _gravity(remark: Remark) -> tuple[int, bool]:
-    """When a plain fit is wrong too, the variation is not to blame."""
-    return _SEVERITY[remark.status], remark.judged is not None and not remark.message
 
 
 def _explained(remark: Remark, judged: Judged, diagnose: bool) -> Remark:

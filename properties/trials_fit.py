@@ -63,15 +63,18 @@ def sweep(exam: Examination, problem: Problem, multiples: Sequence[float]) -> No
     judge_path(exam, problem, lambdas, answers, WRONG)
 
 
-def in_form(exam: Examination, problem: Problem, form: str) -> None:
+def in_form(exam: Examination, problem: Problem, form: str) -> bool:
+    """Whether the fit is optimal with the input in this form. If not, a plain fit shows if the form is to blame."""
     if form == "float32":
         exam.tol = HARD_TOL  # Like the ordinary tolerance, about the square root of the precision.
         exam.require(Request(problem))
         problem = _in_single_precision(problem)
     cause = f"wrong with {'sparse' if form in SPARSE_FORMS else form} input"
     answer = exam.ask(Request(problem, form=form))
-    if not exam.judge(problem, answer, Variation(f"with the input in {form} form:", cause)):
-        exam.fit(problem)
+    if exam.judge(problem, answer, Variation(f"with the input in {form} form:", cause)):
+        return True
+    exam.fit(problem)
+    return False
 
 
 def refit(exam: Examination, problem: Problem) -> None:

@@ -80,6 +80,17 @@ def test_a_form_is_not_blamed_when_the_plain_fit_is_wrong_too():
     assert result(FAULTS["assumes-c-order"].solver, check, diagnose=False).cause == "wrong with fortran input"
 
 
+def test_wrong_sparse_predictions_are_put_down_to_the_sparse_fit():
+    fit = FAULTS["sparse-route-without-weights"].solver.fit
+
+    def predict(X, y, **arguments):
+        coef, intercept = fit(X, y, **arguments)
+        return X @ coef + intercept
+
+    solver, check = replace(EVERYTHING, fit=fit, predict=predict), BY_ID["predict/gaussian/csc+basic+lasso+weights"]
+    assert result(solver, check, diagnose=False).cause == "wrong with sparse input"
+
+
 def test_a_witness_is_quoted_only_for_its_own_problem():
     check, solver = BY_ID["closed-form/gaussian/orthogonal+lasso"], FAULTS["missing-half"].solver
     assert "the closed form gives" in result(solver, check).message

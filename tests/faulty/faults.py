@@ -154,7 +154,7 @@ def offset_taken_for_exposure(problem, *_):
     return best(problem, offset=np.expm1(np.minimum(problem.offset, 2)))
 
 
-@fault()
+@fault("bounds-clipped")
 def bounds_by_clipping(problem, *_):
     coef, intercept = best(problem, lower=None, upper=None)
     return np.clip(coef, problem.lower, problem.upper), intercept

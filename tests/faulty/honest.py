@@ -63,7 +63,7 @@ def textbook_descent(X, y, lam, alpha, weights, intercept):
     """The intercept is one more coordinate, and nothing is centred."""
     w, residual = weights / weights.sum(), y.astype(float)
     coef, level, curvature = np.zeros(X.shape[1]), 0.0, w @ X**2
-    for _ in range(2000):
+    for _ in range(1000):
         before = residual.copy()
         if intercept:
             level, residual = level + w @ residual, residual - w @ residual
