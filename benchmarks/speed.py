@@ -3,6 +3,7 @@
 python benchmarks/speed.py [--only REGEX] [--seed N] [--adelie PYTHON] [--cache FILE] [--write docs/speed.md]
 """
 
+# ruff: noqa: E402
 import os
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
@@ -36,7 +37,7 @@ from oracle.core.storage import write_text
 TARGET = 1e-12
 HERE = Path(__file__).parent
 BASIC = ("gaussian", "binomial", "poisson")
-HOPELESS = 2.0  # A peer stops tightening once it is this many times slower than the best so far.
+HOPELESS = 2.0  # A peer stops tightening once it is this many times slower than the best peer so far.
 SQUARED_STEPS = (1e-10, 1e-12, 1e-14, 1e-16, 1e-20, 1e-22, 1e-24, 1e-26, 1e-28)
 RESIDUALS = (1e-5, 1e-6, 1e-7, 1e-8, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14)
 PEERS = {  # Families and tolerances. The likeliest winners come first, so that the others can be cut short.
@@ -134,7 +135,7 @@ def time_peer(name: str, worker: Any, trial: Trial, request: dict[str, Any], pat
 
 
 def time_peers(trial: Trial, workers: dict[str, Any]) -> dict[str, Timing]:
-    timings, patience = {}, 5.0
+    timings, patience = {}, min(10 * trial.seconds + 0.05, 5.0)
     with tempfile.TemporaryDirectory() as folder:
         request = trial.save(Path(folder))
         for name, worker in workers.items():

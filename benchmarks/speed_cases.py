@@ -21,7 +21,8 @@ class Case:
     data: str | tuple[int, int]  # A data set that scikit-learn ships, or the shape of a simulated one.
     ratio: float  # lambda / lambda_max, or its smallest value on a path.
     alpha: float = 1.0
-    correlation: float = 0.0  # Between neighbouring columns; it decays geometrically.
+    correlation: float = 0.0  # Between neighbouring columns; it decays geometrically unless it is `shared` by all.
+    shared: bool = False
     density: float = 1.0
     path: bool = False
     intercept: bool = True
@@ -35,7 +36,7 @@ class Case:
             "path" * self.path,
             self.data if isinstance(self.data, str) else "{}x{}".format(*self.data),
             f"sparse {self.density:.1%}" * (self.density < 1),
-            f"rho={self.correlation}" * (self.correlation > 0),
+            f"{'all ' * self.shared}rho={self.correlation}" * (self.correlation > 0),
             f"alpha={self.alpha}" * (self.alpha < 1),
             "no intercept" * (not self.intercept),
             f"at {self.ratio}",
@@ -65,6 +66,8 @@ class Case:
             places = rng.integers(n, size=count, dtype=np.int32), rng.integers(p, size=count, dtype=np.int32)
             return sparse.csc_matrix((rng.exponential(size=count), places), shape=(n, p))
         X = rng.standard_normal((p, n))
+        if self.shared:
+            return np.sqrt(1 - self.correlation) * X.T + np.sqrt(self.correlation) * rng.standard_normal((n, 1))
         for j in range(1, p):
             X[j] = self.correlation * X[j - 1] + np.sqrt(1 - self.correlation**2) * X[j]
         return X.T
@@ -97,6 +100,7 @@ CASES = (
     Case("gaussian", "digits", 0.01, alpha=0.5),
     Case("gaussian", (200, 50), 0.02, alpha=0.5, correlation=0.5),
     Case("gaussian", (500, 200), 0.005, correlation=0.99),
+    Case("gaussian", (1000, 1000), 0.001, correlation=0.95, shared=True),
     Case("gaussian", (10_000, 100), 0.005, alpha=0.5, correlation=0.9),
     Case("gaussian", (100_000, 100), 0.01),
     Case("gaussian", (100, 5000), 0.05),

@@ -40,19 +40,21 @@ prepare <- function(job) {
 
 answer <- function(job, run) {
   times <- c()
+  used <- sum(proc.time()[1:2])
   while (sum(times) < REPEAT_SECONDS) {
     began <- Sys.time()  # R counts CPU time only in whole milliseconds.
     fit <- run()
     times <- c(times, as.double(Sys.time() - began, units = "secs"))
   }
+  seconds <- min(times, (sum(proc.time()[1:2]) - used + 0.001) / length(times))
   beta <- if (is.list(fit$beta)) fit$beta else list(fit$beta)
   a0 <- matrix(if (is.null(fit$a0)) 0 else fit$a0, length(beta), length(fit$lambda))
   fits <- lapply(seq_along(beta), function(k) as.vector(rbind(a0[k, ], as.matrix(beta[[k]]))))
-  writeBin(c(min(times), do.call(rbind, fits)), file.path(job$folder, "answer"))
+  writeBin(c(seconds, do.call(rbind, fits)), file.path(job$folder, "answer"))
 }
 
 invisible(glmnet(diag(3), 1:3))
-loadNamespace("survival") -> survival
+invisible(loadNamespace("survival"))
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
   job <- jsonlite::fromJSON(line)

@@ -5,7 +5,9 @@ then the intercept and coefficients at each lambda. A line of output says that t
 """
 
 import json
+import logging
 import multiprocessing
+import signal
 import sys
 import time
 import warnings
@@ -137,12 +139,14 @@ def read(job: Any) -> tuple[Any, Any, Any]:
 
 
 def answer(fit: Callable[..., Any], data: tuple[Any, Any, Any], job: Any) -> None:
+    signal.setitimer(signal.ITIMER_PROF, job.limit)  # Its signal ends this process.
     seconds, fits = fastest(lambda: fit(*data, job))
     np.append(seconds, fits).tofile(Path(job.folder, "answer"))
 
 
 def serve(fit: Callable[..., Any]) -> None:
     warnings.simplefilter("ignore")
+    logging.disable()
     for line in sys.stdin:
         job = SimpleNamespace(**json.loads(line))
         X, y, lambdas = data = read(job)
@@ -154,9 +158,8 @@ def serve(fit: Callable[..., Any]) -> None:
             continue
         child = multiprocessing.get_context("fork").Process(target=answer, args=(fit, data, job))
         child.start()
-        child.join(job.limit)
-        print("capped" if child.is_alive() else "done", flush=True)
-        child.kill()
+        child.join()
+        print("capped" if child.exitcode == -signal.SIGPROF else "done", flush=True)
 
 
 if __name__ == "__main__":

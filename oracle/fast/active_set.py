@@ -13,6 +13,7 @@ from oracle.core.arithmetic import Array, Indices, Mask
 from oracle.fast.hessian import Hessian
 from oracle.fast.penalties import Bend, Lasso
 
+MANY = 16  # Coefficients dropped by one bold move.
 TIE = 1e-11  # A pull within this share of l1 counts as a tie, and leaves the coefficient at zero.
 
 
@@ -52,15 +53,17 @@ def minimise(hessian: Hessian, point: Point, final: bool) -> Move | None:
     Unless the model is `final`, a round that frees nothing is the last: the next model will look again.
     """
     penalty = point.penalty
-    face = Face(penalty, point.x, point.gradient, point.slope, point.noise, hessian)
+    gambles = 2 if final and hessian.exact and penalty.width == 1 else 0  # Only then is the end sure to be lower.
+    face = Face(penalty, point.x, point.gradient, point.slope, point.noise, hessian, gambles)
     threshold = face.noise + TIE * penalty.l1
     total: Move | None = None
     for _ in range(20 + 4 * len(face.x) if hessian.exact else 1):
         smooth = penalty.smooth(face.x)
-        free = smooth | penalty.exceeds(face.slope, threshold)
+        free = smooth if total and not total.settled else smooth | penalty.exceeds(face.slope, threshold)
         size = int(count_nonzero(smooth))
         entering = int(count_nonzero(free)) - size
-        if total and total.settled and not entering:
+        spanning = size >= hessian.at.gradient.size and penalty.l2 is None and not count_nonzero(penalty.l1)
+        if total and total.settled and (spanning or not entering):
             break
         if entering > 1:
             free = _within_rank(face, free, smooth, size, entering)
@@ -89,6 +92,7 @@ class Face(Point):
     """The model around a point, on one side of each kink."""
 
     hessian: Hessian
+    gambles: int  # How many more bold moves may be taken although they go uphill.
     heading: Array = field(init=False)
     bend: Bend | None = field(init=False)
 
@@ -109,9 +113,12 @@ class Face(Point):
             step = stopped + self.hessian.solve(remaining, rhs, self.bend, self.noise, step)
             point = np.where(remaining, self.x + step, point)
         move = Move(point, step, self.hessian.times(step), settled=True)
-        if step is newton and self.penalty.width == 1:
+        if step is newton and self.penalty.is_quadratic_over(self.x, step):
             return move
         if self._change(move) < (self.noise.dot(np.abs(step)) if step is newton else 0.0):
+            return move
+        if self.gambles and count_nonzero(smooth & ~remaining) > MANY and not self.hessian.delicate:
+            self.gambles -= 1  # Safe moves would drop these one at a time. Starting again from fewer is quicker.
             return move
         return self._descend_safely(free, smooth, newton)
 

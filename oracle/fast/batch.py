@@ -4,6 +4,8 @@ On a small problem a Newton step costs little but Python's overhead, so here one
 have no safeguard: a point counts only if it passes the usual test of optimality, and the rest are solved one by one.
 """
 
+from typing import Any
+
 import numpy as np
 
 from oracle.core.arithmetic import Array
@@ -25,7 +27,8 @@ def solve_together(newton: Newton, lambdas: Array) -> dict[float, Solution]:
     if not (small and isinstance(loss, SingleLoss) and working.complete and working.columns.dense):
         return {}
     solutions, lam = {}, lambdas[lambdas > 0, None]
-    x, may_enter = np.tile(newton.x, (len(lam), 1)), np.ones(lam.shape, bool)
+    x = np.tile(newton.x, (len(lam), 1))
+    may_enter: Any = True
     pairs, identity = (Z[:, None] * Z).reshape(m * m, n).T, np.eye(m)
     for _ in range(ITERATIONS):
         penalty = working.penalty.scaled(lam)

@@ -108,7 +108,9 @@ class Store:
         means = block.dot(self.w) if self.centre else np.zeros(len(block))
         if self.centre:
             np.copyto(means, block[:, 0], where=np.abs(means - block[:, 0]) <= 1e-13 * np.abs(means))
-        np.subtract(block, means[:, None], out=out)
+        width = block.shape[1] if block.flags.c_contiguous else max(64, 2**13 // len(block))
+        for at in range(0, block.shape[1], width):  # Transposing is far quicker in bands that fit in cache.
+            np.subtract(block[:, at : at + width], means[:, None], out=out[:, at : at + width])
         return means
 
     def _add_sparse(self, block: Any) -> tuple[Array, Array]:

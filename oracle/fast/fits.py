@@ -36,7 +36,7 @@ def descend(problem: Problem, start: Start | None = None) -> Solution:
         newton = starts.cold(problem)
         if starts.warm(newton, problem, *problem.answer(*start)) and (fit := _fit(newton, problem.lam)).converged:
             return fit
-    return _fit(_from_null(problem), problem.lam)
+    return _cold_fit(problem, problem.lam)
 
 
 @np.errstate(all="ignore")
@@ -56,8 +56,9 @@ def path(problem: Problem, lambdas: ArrayLike) -> list[Solution]:
             starts.extrapolate(newton, history, lam)
         fits[lam] = _fit(newton, lam)
         if not fits[lam].converged:
+            fits[lam] = _converged(_cold_fit(problem, lam), lam)
             newton, history = _from_null(problem), []
-            fits[lam] = _converged(_fit(newton, lam), lam)
+            continue
         history = [*history[-2:], (lam, newton.x)]
     return [fits[lam] for lam in values.tolist()]
 
@@ -107,6 +108,12 @@ def _from_null(problem: Problem, fits: int = 1) -> Newton:
     if problem.given["penalty_factor"] is not None or problem.given["offset"] is not None or newton.working.box:
         _run(newton, np.inf)
     return newton
+
+
+def _cold_fit(problem: Problem, lam: float) -> Solution:
+    newton = _from_null(problem)
+    starts.approach(newton, lam, USUAL_ITERATIONS)
+    return _fit(newton, lam)
 
 
 def _fit(newton: Newton, lam: float) -> Solution:

@@ -26,7 +26,6 @@ class Gram(Hessian):
             Z = _chosen(held.matrix, variables)
             self.matrix = products(Z, at.diagonal) if at.coupling is None else self._rows(Z, Z)
             self.diagonal = self.matrix.diagonal() if at.coupling is None else squares(Z, at.diagonal)
-        self.delicate = False  # Whether the matrix has proved too ill-conditioned to be trusted.
 
     @cached_property
     def _factor(self) -> Factor:
@@ -56,7 +55,6 @@ class Gram(Hessian):
         d, order = np.zeros(len(rhs)), free.nonzero()[0]
         if not len(order):
             return d
-        self.delicate = False
         shifts = self._shifts(order) if bend is None and self.held.width > 1 and self.at.coupling else None
         if len(order) < WORTH_KEEPING or shifts is not None or (bend is not None and bend.radial is not None):
             block = self._block(order, bend)

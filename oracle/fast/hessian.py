@@ -13,6 +13,7 @@ from oracle.fast.penalties import Bend
 class Hessian:
     """Z' H Z on `variables`, where H is the Hessian in eta at one expansion. Subclasses solve systems in it."""
 
+    delicate = False  # Whether a system of the present model has proved too ill-conditioned to trust its matrix.
     exact = True  # Whether `solve` is as accurate as rounding allows. If not:
     tolerance = 1.0  # By how much it must shrink the residual.
     struggling = False  # Whether it has ever failed to.

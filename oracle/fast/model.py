@@ -11,10 +11,12 @@ from oracle.fast.columns import Columns
 from oracle.fast.conjugate import Dual, Iterative
 from oracle.fast.gram import Gram
 from oracle.fast.hessian import Hessian
+from oracle.fast.kronecker import Kronecker
 from oracle.fast.penalties import Lasso
 
 CHEAP_GRAM = 1e6  # Multiplications that take less time than choosing among the variables would.
 SMALL_GRAM = 280  # Variables. Up to this, factorising always beats conjugate gradients.
+SMALL_GROUPS = 80  # Up to this, the structure of a grouped squared error is not worth using.
 DENSE_LIMIT = 3000  # Up to this it does for dense columns, once the face has settled or if it will be used again.
 MEMORY_LIMIT = 8000  # Up to this it takes over if they struggle.
 SETTLING = 0.05  # The tolerance, asked of a Newton system, by which few coefficients still come and go.
@@ -55,7 +57,8 @@ class Model:
         elif hessian is None or not (self.whole and len(hessian.variables) == size and hessian.exact):
             hessian = self._covering(held, at, point, tolerance)
             self.whole = len(hessian.variables) == size and not count_nonzero(hessian.variables - np.arange(size))
-        self.hessian, hessian.tolerance, own = hessian, tolerance, hessian.variables
+        self.hessian, own = hessian, hessian.variables
+        hessian.tolerance, hessian.delicate = tolerance, False
         move = minimise(hessian, point if self.whole else point.take(own), final=self.quadratic)
         if move is None or self.whole:
             return move
@@ -69,7 +72,7 @@ class Model:
         old, count = self.hessian, int(count_nonzero(wanted))
         self.factorise |= old is not None and old.struggling
         form = self._form(held, point.penalty, count, tolerance)
-        if form is Gram and self.quadratic and len(wanted) <= (3 * count + 200 if self.lasting else SMALL_GRAM):
+        if form.exact and self.quadratic and len(wanted) <= (3 * count + 200 if self.lasting else SMALL_GRAM):
             wanted[:] = True
         if (
             old is not None
@@ -87,7 +90,12 @@ class Model:
         return form(held, at, wanted.nonzero()[0])
 
     def _form(self, held: Columns, penalty: Lasso, count: int, tolerance: float) -> type[Hessian]:
+        whole_groups = penalty.width > 1 and not penalty.bounds
+        if self.quadratic and whole_groups and SMALL_GROUPS < count <= DENSE_LIMIT * penalty.width // 2:
+            return Kronecker
         if count <= SMALL_GRAM or (self.factorise and count <= MEMORY_LIMIT):
+            return Gram
+        if held.dense and penalty.l2 is None and math.prod(held.shape) < count <= DENSE_LIMIT:  # It is singular.
             return Gram
         if not held.dense:
             return Iterative

@@ -37,7 +37,8 @@ class Newton:
         # The sizes that curvatures and residuals have before any fitting.
         self.curvature = float(self.at.diagonal.sum())
         self.residual = math.sqrt(2 * self.at.value) if loss.quadratic else 1.0
-        self.floor = 0.0
+        # An exact fit has a residual that shrinks for ever. Far below the rounding of y, it counts as zero.
+        self.floor = 1e-8 * (self.residual if loss.quadratic else loss.unit())
 
     def hold(self, which: Indices) -> None:
         self.working.add(which)
@@ -71,9 +72,7 @@ class Newton:
     def run(self, lam: float, iterations: int) -> bool:
         """Move towards the optimum at lam, and say whether it was reached."""
         working, searching = self.working, lam < np.inf
-        rough = searching and self.pulls is None
-        if lam == 0:  # The fit may be exact, and the residual then shrinks for ever.
-            self.floor, self._gradient = 1e-8 * self.residual, None
+        rough = searching and not (self.model.lasting and self.pulls is not None)  # A path knows its next columns.
         if searching and not working.complete:
             self._grow(lam, self.pulls)
         while True:
@@ -82,22 +81,25 @@ class Newton:
             reached = self._iterate(penalty, iterations, ROUGH if rough and outside else 0.0)
             if reached is False:
                 return False
-            if not (outside and self._grow(lam)):
+            if not (outside and not self._fits_exactly(lam) and self._grow(lam)):
                 if reached:
                     return True
                 rough = False
 
     def is_slight(self, x: Array) -> Mask:
-        """The coefficients that are not zero, but hardly show in eta."""
-        return (self.working.penalty.norms(x) * self.working.norms < LINEAR * self.residual) & x.astype(bool)
+        """The coefficients that have left their place in the null fit, but by too little to show in eta."""
+        penalty = self.working.penalty
+        departure = x - penalty.clip(0.0 * x) if penalty.bounds else x
+        return (penalty.norms(departure) * self.working.norms < LINEAR * self.residual) & (np.abs(departure) > 0)
 
     def tidy(self, lam: float) -> None:
-        """Zero the coefficients that only rounding has kept off their kink, as can happen at a tie."""
+        """Put back the coefficients that only rounding has moved from there, as can happen at a tie."""
         if count_nonzero(slight := self.is_slight(self.x)):
             penalty = self.working.penalty.scaled(lam)
-            curvature = self.working.columns.squares(self.at.diagonal) + (0.0 if penalty.l2 is None else penalty.l2)
-            if count_nonzero(tied := slight & (penalty.norms(self.x * curvature) < TIE * penalty.l1)):
-                x = penalty.clip(np.where(tied, 0.0, self.x))
+            rest, ridge = penalty.clip(0.0 * self.x), 0.0 if penalty.l2 is None else penalty.l2
+            force = penalty.norms((self.x - rest) * (self.working.columns.squares(self.at.diagonal) + ridge))
+            if count_nonzero(tied := slight & (force < TIE * (penalty.l1 + ridge * np.abs(rest)))):
+                x = np.where(tied, rest, self.x)
                 self._place(x, *self._evaluate(x))
 
     def _evaluate(self, x: Array) -> tuple[Array, Expansion]:
@@ -109,6 +111,10 @@ class Newton:
 
     def _place(self, x: Array, eta: Array, at: Expansion) -> None:
         self.x, self.eta, self.at, self._gradient = x, eta, at, None
+
+    def _fits_exactly(self, lam: float) -> bool:
+        """Whether the residual is so small that no column's gradient could be more than noise."""
+        return lam == 0 and np.abs(self.at.gradient * self.inverse_w).max() <= LINEAR * self.floor
 
     def _grow(self, lam: float, pulls: Array | None = None) -> bool:
         self.pulls = self.working.pulls(self.at.gradient) if pulls is None else pulls
@@ -138,6 +144,8 @@ class Newton:
             distance = math.sqrt(abs(move.curvature)) if quadratic else _rms(self.working.columns.predict(move.step))
             if distance <= LINEAR * unit:
                 self._nudge(move)
+                if cautious:  # Caution has done its work, and the true curvature must finish.
+                    cautious, self.model.hessian = False, None
                 if move.settled and distance <= EPS**1.5 * unit and self._is_rounding(penalty, move):
                     return math.isfinite(self.at.value)
             elif quadratic:
@@ -213,7 +221,8 @@ class Newton:
 
 def is_flat(curvature: Array, usual: float) -> Mask:
     """Whether some row hardly counts any more, so that it could be running away without the slope showing it."""
-    return np.logical_not(curvature.min(axis=-1) * curvature.shape[-1] > 1e-6 * usual)
+    flat: Mask = np.logical_not(curvature.min(axis=-1) * curvature.shape[-1] > 1e-6 * usual)
+    return flat
 
 
 def _rms(values: Array) -> float:

@@ -95,6 +95,10 @@ class Lasso:
         """The Hessian on the side of the heading. `curvature` is the diagonal of the loss's Hessian."""
         return None if self.l2 is None else Bend(self.l2)
 
+    def is_quadratic_over(self, x: Array, step: Array) -> bool:
+        """Whether `bend` describes the penalty all along a step that crosses nothing."""
+        return True
+
     def clip(self, x: Array) -> Array:
         return np.minimum(np.maximum(x, self.bounds[0]), self.bounds[1]) if self.bounds else x
 
@@ -135,7 +139,7 @@ class GroupLasso(Lasso):
         return np.where(norms, slope, slope * _ratio(np.maximum(size - self.l1, 0.0), size))
 
     def exceeds(self, slope: Array, threshold: Array) -> Mask:
-        return (self.norms(slope) > threshold) & slope.astype(bool)
+        return (self.norms(slope) > threshold) & (np.abs(slope) > 0)
 
     def heading(self, x: Array, slope: Array) -> Array:
         direction = np.where(self.norms(x), x, -slope) * (self.l1 > 0)
@@ -147,6 +151,9 @@ class GroupLasso(Lasso):
         turning = np.where(norms, np.minimum(_ratio(self.l1, norms), 1e13 * curvature), STIFFNESS * curvature)
         turning *= self.l1 > 0
         return Bend(turning + ridge, (np.sqrt(turning) * self.heading(x, slope)).reshape(-1, self.width))
+
+    def is_quadratic_over(self, x: Array, step: Array) -> bool:
+        return not np.count_nonzero(self.l1 * (self.norms(step) > 1e-4 * self.norms(x)))
 
     def _growth(self, x: Array, y: Array) -> Array:
         return _ratio((y - x) * (y + x), self.norms(x) + self.norms(y))

@@ -34,7 +34,7 @@ def compressed(loss: Loss, Z: Array) -> tuple[Loss, Array]:
     gram = np.block([[products(Z, loss.w), cross], [cross.T, products(y, loss.w)]])
     root, failed = lapack.dpotrf(gram, lower=1)
     if failed or (root.diagonal() ** 2 < WELL_CONDITIONED * gram.diagonal()).any():
-        root = np.linalg.qr((np.vstack([Z, y]) * np.sqrt(loss.w)).T, mode="r").T
+        root = np.transpose(np.linalg.qr((np.vstack([Z, y]) * np.sqrt(loss.w)).T, mode="r"))
     root = np.ascontiguousarray(root) * np.sqrt(len(root))
     return _unscaled(type(loss), root[len(Z) :].T.reshape(-1, *loss.y.shape[1:]), np.ones(len(root))), root[: len(Z)]
 

@@ -14,6 +14,7 @@ from oracle.fast.working_set import WorkingSet
 HOLD_ALL = 3e6  # Multiplications in the Gram matrix of all of X, below which searching X is not worth while.
 NEGLIGIBLE = 1e-7  # A start's coefficient with this share of the largest penalty is taken for an inexact zero.
 FEW = 200  # Columns that may be fetched for a start before it has shown its worth.
+STAGE, MOST_STAGES = 0.2, 8  # The ratio of one lam to the last, when coming down in stages.
 
 
 def cold(problem: Problem, fits: int = 1) -> Newton:
@@ -46,13 +47,27 @@ def warm(newton: Newton, problem: Problem, coef: Array, intercept: Array) -> boo
     coef[~wanted] = np.clip(0.0 * coef.T, lower, upper).T[~wanted]
     wanted[working.held] = False
     if count_nonzero(wanted) > FEW:
-        lasso = problem.alpha == 1 and problem.lam > 0 and not working.box
-        if lasso and count_nonzero(wanted) > 2 * newton.eta.size:  # The optimum needs far fewer.
+        ridge = problem.alpha < 1 and problem.lam > 0
+        if not ridge and count_nonzero(wanted) > 1.2 * newton.eta.size:  # The optimum seldom needs as many.
             return False
         if not problem.objective(coef, intercept * problem.intercept) < newton.objective(problem.lam):
             return False
     newton.hold(wanted.nonzero()[0])
     return newton.jump(working.penalty.clip(working.flatten(coef, intercept)), working.penalty.scaled(problem.lam))
+
+
+def approach(newton: Newton, lam: float, iterations: int) -> None:
+    """Come down to a small lam in stages if X is wide. Otherwise the support fills the rank with the wrong columns."""
+    working = newton.working
+    n, p = working.design.shape
+    if p <= n or working.complete or lam * working.problem.alpha == 0:
+        return
+    newton.pulls = working.pulls(newton.at.gradient)
+    stage = float(newton.pulls.max()) * STAGE**2
+    for _ in range(MOST_STAGES):
+        if not (2 * lam < stage < np.inf and newton.run(stage, iterations)):
+            return
+        stage *= STAGE
 
 
 def extrapolate(newton: Newton, history: list[tuple[float, Array]], lam: float) -> None:

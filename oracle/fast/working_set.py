@@ -103,7 +103,9 @@ class WorkingSet:
         if not most and len(pulls) - len(self.held) <= min(quota, 1.5 * len(which)):  # The rest will save passes.
             pulls[:], pulls[self.held] = np.inf, 0.0
             which = pulls.nonzero()[0]
-        if len(which) > quota and (most or lam * self.problem.alpha > 0):
+        # With no lasso term every column ends up in the fit, unless nothing is penalised and fewer span the rows.
+        selects = self.problem.alpha > 0 if lam else len(pulls) > len(self.w)
+        if len(which) > quota and (most or selects):
             which = np.sort(which[pulls[which].argpartition(-quota)[-quota:]])
         pulls[which] = 0.0
         return which

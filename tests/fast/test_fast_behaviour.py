@@ -47,6 +47,12 @@ def test_dependent_columns_without_a_penalty_get_modest_coefficients():
     assert np.abs(fit.coef).max() < 10
 
 
+def test_an_exact_fit_to_wide_data_uses_no_more_columns_than_rows():
+    fit = oracle.solve(regression(50, 500).replace(lam=0))
+    assert fit.objective < 1e-28
+    assert np.count_nonzero(fit.coef) <= 50
+
+
 def test_coefficients_lie_exactly_on_their_bounds():
     problem = oracle.Problem(X, np.c_[Y, 2 * Y], 0.01, family="mgaussian", upper=0.1, response_scale=[0.3, 7.0])
     assert (oracle.solve(problem).coef == 0.1).all()

@@ -81,16 +81,18 @@ def test_a_path_holds_the_optimum_at_each_lambda_in_the_order_given(family, shap
 @pytest.mark.parametrize(
     ("family", "shape", "alpha", "ratio"),
     [
-        ("gaussian", (40, 600), 0.0, 1.0),  # Solved through n x n matrices.
-        ("binomial", (40, 600), 0.02, 0.01),
+        ("gaussian", (30, 300), 0.0, 1.0),  # Solved through n x n matrices.
+        ("binomial", (30, 400), 0.005, 0.01),
         ("gaussian", (350, 450), 1.0, 0.001),  # Conjugate gradients, and then an updated factor.
         ("gaussian", (50, 300), 1.0, 1e-6),  # The support fills the rank.
+        ("mgaussian", (60, 200), 1.0, 0.02),  # Solved through the Gram matrix that the responses share.
     ],
 )
 def test_large_supports(family, shape, alpha, ratio):
     rng = np.random.default_rng(0)
     X = rng.normal(size=shape)
     y = X[:, 0] + rng.normal(size=len(X))
-    problem = oracle.Problem(X, y if family == "gaussian" else y > 0, 1.0, alpha, family)
+    responses = {"gaussian": y, "binomial": y > 0, "mgaussian": np.column_stack([y, y**2, X[:, 1]])}
+    problem = oracle.Problem(X, responses[family], 1.0, alpha, family)
     problem = problem.replace(lam=ratio * threshold_or_one(problem))
     assert_proved(problem, oracle.solve(problem))
