@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from oracle.core.arithmetic import Array, Mask
+from oracle.core.design import is_sparse
 from oracle.core.errors import InputError
 
 LARGEST = 1e100  # Squares and their sums must stay far from overflow.
+ONE_LABEL = "one label for each row of X"
 
 
 def place(name: str, index: tuple[Any, ...]) -> str:
@@ -33,7 +35,7 @@ def real_array(name: str, value: Any) -> Any:
     if isinstance(value, np.ma.MaskedArray):
         value = np.ma.filled(value.astype(float), np.nan)
     try:
-        array = np.asarray(value)
+        array = value.toarray() if is_sparse(value) else np.asarray(value)
     except ValueError:
         lengths = [len(row) if hasattr(row, "__len__") else 1 for row in value]
         row = next((i for i, length in enumerate(lengths) if length != lengths[0]), None)
@@ -44,10 +46,13 @@ def real_array(name: str, value: Any) -> Any:
     if array.dtype.kind in "mM":
         raise InputError(f"{name} holds dates or durations, but must hold real numbers")
     cells = np.asarray(value, dtype=object)  # Again from the source: one string makes numpy turn all into strings.
-    for index, cell in np.ndenumerate(cells):
-        if not isinstance(cell, Real | Decimal | np.bool_):
-            raise InputError(f"{place(name, index)} is {cell!r:.60}, but {name} must hold real numbers")
-    return cells.astype(float)
+    if wrong := {kind for kind in set(map(type, cells.flat)) if not issubclass(kind, Real | Decimal | np.bool_)}:
+        index, cell = next((index, cell) for index, cell in np.ndenumerate(cells) if type(cell) in wrong)
+        raise InputError(f"{place(name, index)} is {cell!r:.60}, but {name} must hold real numbers")
+    try:
+        return cells.astype(float)
+    except OverflowError:
+        raise InputError(f"{name} holds a number too large for double precision") from None
 
 
 def frozen(array: Any) -> Any:
@@ -96,12 +101,18 @@ def flag(name: str, value: Any) -> bool:
 
 def labels(name: str, value: Any, n: int) -> tuple[Any, Any]:
     """The sorted distinct labels, and each row's position among them."""
-    array = shaped(name, np.asarray(value), (n,), "one label for each row of X")
-    if array.dtype.kind not in "biuUS":
-        known = [isinstance(v, str) or (isinstance(v, Real) and math.isfinite(v)) for v in array.tolist()]
-        require(np.array(known), name, array, "a label must be text or a finite number")
-    try:
-        distinct, codes = np.unique(array, return_inverse=True)
-    except TypeError:
-        raise InputError(f"{name} mixes text and numbers as labels") from None
+    if type(value) is not np.ndarray or value.dtype.kind not in "biuUS":
+        _require_labels(name, value, n)
+    distinct, codes = np.unique(shaped(name, np.asarray(value), (n,), ONE_LABEL), return_inverse=True)
     return frozen(distinct), frozen(codes)
+
+
+def _require_labels(name: str, value: Any, n: int) -> None:
+    # Python objects, because numpy would turn a NaN among strings into the label "nan", and ignore a mask.
+    source = value.tolist() if isinstance(value, np.ma.MaskedArray) else value
+    cells = shaped(name, np.asarray(source, dtype=object), (n,), ONE_LABEL)
+    text = np.array([isinstance(cell, str | bytes) for cell in cells])
+    number = np.array([isinstance(cell, Real | np.bool_) and math.isfinite(cell) for cell in cells])
+    require(text | number, name, cells, "a label must be text or a finite number")
+    if text.any() and number.any():
+        raise InputError(f"{name} mixes text and numbers as labels")

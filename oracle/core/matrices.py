@@ -25,7 +25,8 @@ def as_matrix(X: Any) -> tuple[Matrix, float]:
     if is_sparse(X):
         X = _canonical(X)
     elif not is_dask(X):
-        X = frozen(np.array(X, dtype=float, order="K") if X.size <= COPY_LIMIT else X.view())
+        with np.errstate(over="ignore"):  # Of a long double, which is then reported as infinite.
+            X = frozen(np.array(X, dtype=float, order="K") if X.size <= COPY_LIMIT else X.view())
     design = Design(X)
     if design.direct:
         squares = _sum_of_squares(X.data if design.sparse else X)

@@ -8,7 +8,6 @@ import numpy as np
 
 from oracle.core.arithmetic import Array, Matrix
 from oracle.core.design import TILE, Design, is_sparse
-from oracle.core.errors import InputError
 
 EPS = float(np.finfo(float).eps)
 SMALLEST_VARIANCE = 1e-250  # Below this, squares may have underflowed.
@@ -16,7 +15,10 @@ SMALLEST_VARIANCE = 1e-250  # Below this, squares may have underflowed.
 
 @dataclass(frozen=True)
 class Moments:
-    """`variance` is exactly 0 for a constant column and only there. It lies within `error` of the exact variance."""
+    """`variance` is exactly 0 for a constant column and only there. It lies within `error` of the exact variance.
+
+    One too small to compute is given as SMALLEST_VARIANCE.
+    """
 
     mean: Array
     variance: Array
@@ -39,18 +41,22 @@ def moments(design: Design, weights: Array) -> Moments:
             mean[group], variance[group], error[group] = _centred(dense, w, mean[group])
     elif len(cancelled):
         mean[cancelled], variance[cancelled], error[cancelled] = _centred(design, w, mean)[:, cancelled]
-    if np.isnan(variance).any():
-        raise InputError(f"column {np.isnan(variance).argmax()} of X varies too little to standardize: rescale it")
     return Moments(mean, variance, error)
 
 
+def column_squares(design: Design) -> Array:
+    """The computed sum of the squares of each column."""
+    squares: Array = design.over_rows(_power_sums, np.ones(design.shape[0]))[1]
+    return squares
+
+
 def _centred(design: Design, w: Array, mean: Array) -> Array:
-    """Mean, variance (NaN if it underflows) and error, from sums about a rough mean."""
+    """Mean, variance and error, from sums about a rough mean."""
     heaviest_row = design.tdot(1.0 * (np.arange(len(w)) == w.argmax()))
     shift, square, differing = design.over_rows(_centred_sums, w, np.stack([mean, heaviest_row]))
-    variance, varies = np.maximum(square - shift**2, EPS * square), differing > 0
-    variance = np.where(variance < SMALLEST_VARIANCE, np.nan, variance)
-    return np.where(varies, [mean + shift, variance, _error(design, square)], [heaviest_row, 0 * mean, 0 * mean])
+    variance = np.maximum(square - shift**2, np.maximum(EPS * square, SMALLEST_VARIANCE))
+    error = _error(design, square) + SMALLEST_VARIANCE * (variance == SMALLEST_VARIANCE)
+    return np.where(differing > 0, [mean + shift, variance, error], [heaviest_row, 0 * mean, 0 * mean])
 
 
 def _error(design: Design, square: Array) -> Array:

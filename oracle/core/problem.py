@@ -12,7 +12,9 @@ from oracle.core.arithmetic import Array, Indices, Matrix
 from oracle.core.design import Design
 from oracle.core.errors import InputError
 from oracle.core.families import FAMILIES
+from oracle.core.families.multinomial import holds_labels
 from oracle.core.matrices import as_matrix
+from oracle.core.moments import SMALLEST_VARIANCE
 from oracle.core.sample import Sample
 
 PER_ROW, PER_COLUMN = "one entry for each row of X", "one entry for each column of X"
@@ -79,7 +81,7 @@ class Problem:
         response = FAMILIES[family].response(y, n)
         K = response.shape[1:] if "grouped" in FAMILIES[family].options else ()
         classes, stored = None, response
-        if family == "multinomial" and np.size(y) == n:
+        if family == "multinomial" and holds_labels(y):
             classes, stored = inputs.labels("y", y, n)
         given = {"X": X, "y": response if classes is None else classes[stored], "family": family}
         given |= _penalty(lam, alpha) | {"intercept": intercept, "standardize": standardize}
@@ -99,10 +101,17 @@ class Problem:
         fields.update(_row_options(given, (n, *K)), **_column_options(given, p), **_family_options(given, n, K))
         fields["sample"] = self._positive_rows(response, squares)
         if self.standardize:
-            allows_zero = (self.lower <= 0) & (self.upper >= 0)
-            if len(stuck := np.flatnonzero(~allows_zero & (self.scale == 0))):
-                raise InputError(f"column {stuck[0]} of X is constant, so standardize sets its coefficient to 0, "
-                                 "but lower and upper exclude 0")  # fmt: skip
+            self._require_scales()
+
+    def _require_scales(self) -> None:
+        variance = self.sample.moments.variance
+        if len(faint := np.flatnonzero(variance == SMALLEST_VARIANCE)):
+            raise InputError(f"column {faint[0]} of X varies too little to standardize: rescale it")
+        if len(stuck := np.flatnonzero((variance == 0) & ((self.lower > 0) | (self.upper < 0)))):
+            raise InputError(
+                f"column {stuck[0]} of X is constant, so standardize sets its coefficient to 0, "
+                "but lower and upper exclude 0"
+            )
 
     def _positive_rows(self, response: Array, squares: float) -> Sample:
         rows = None if self.given["weights"] is None or self.weights.all() else np.flatnonzero(self.weights)

@@ -7,7 +7,7 @@ from typing import Any
 from oracle.core.arithmetic import FLOAT, Arithmetic, Array
 from oracle.core.design import Design
 from oracle.core.families.base import Loss
-from oracle.core.moments import Moments, moments
+from oracle.core.moments import Moments, column_squares, moments
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +39,7 @@ class Sample:
     @cached_property
     def moments(self) -> Moments:
         return moments(self.design, self.weights)
+
+    @cached_property
+    def column_squares(self) -> Array:
+        return column_squares(self.design)

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from oracle.core.arithmetic import Array, Indices, Numbers
+from oracle.core.existence import require_minimiser
 from oracle.core.problem import Problem
 from oracle.judge import points
 from oracle.judge.kernel.balls import BALLS
@@ -16,6 +17,7 @@ from oracle.judge.polish import polish
 from oracle.judge.scale import scale_bounds
 
 SMALL = 10**5  # Entries of X up to which it is cheaper to enclose every column than to screen them.
+MANY = 20  # Unpenalised columns beyond which it is slow to find which of them are dependent.
 RETRIES = 4  # Times that a block may grow by the columns that screening could not dismiss.
 ABSURD = 1e30
 
@@ -25,6 +27,8 @@ Interval = tuple[float, float]
 def attempts(problem: Problem, answer: Array) -> Generator[Interval, None, None]:
     """`answer` must be finite and feasible."""
     small = problem.n * problem.p <= SMALL
+    if points.unpenalised(problem).sum() > max(problem.n, MANY):
+        yield from _against_a_perfect_fit(problem, answer)
     if not small:
         yield from _on_its_own_columns(problem, answer)
     best = points.best_point(problem, answer)
@@ -34,6 +38,20 @@ def attempts(problem: Problem, answer: Array) -> Generator[Interval, None, None]
         if abs(answer - best).max() > ABSURD:
             yield from _part_of_the_way(problem, answer, best)
         yield from _in_high_precision(problem, answer, best, watched if small else grown)
+
+
+def _against_a_perfect_fit(problem: Problem, answer: Array) -> Iterator[Interval]:
+    """With more unpenalised columns than rows the optimum usually fits perfectly, and no dual point is needed."""
+    require_minimiser(problem)
+    block = Block.of(problem, BALLS, points.watched(problem, answer))
+    value = _objective(block, answer)
+    yield _excess(block, value, value, None)
+    yield _excess(block, value, _objective(block, points.best_point(problem, answer)), None)
+    if points.within_precise_limit(problem, len(support := points.support(answer)), 0):
+        with high_precision():
+            block = Block.of(problem, PRECISE, support)
+            value = _objective(block, answer)
+            yield _excess(block, value, value, None)
 
 
 def _on_its_own_columns(problem: Problem, answer: Array) -> Iterator[Interval]:
@@ -68,18 +86,23 @@ def _in_floats(problem: Problem, answer: Array, best: Array, which: Indices) -> 
 def _in_high_precision(problem: Problem, answer: Array, best: Array, which: Indices) -> Iterator[Interval]:
     value = None
     for _ in range(RETRIES):
-        if not points.within_precise_limit(problem, len(which)):
+        if not points.within_precise_limit(problem, len(which), int(points.unpenalised(problem).sum())):
             return
         block = Block.of(problem, PRECISE, which)
         x = block.point(points.restricted(best, which))
         if value is None:
             value = _objective(block, answer)
             yield _excess(block, value, block.objective(x), None)
-        x, _ = polish(block, x)
         proof = certificate(block, x)
-        # Only an answer that a solver could return in double precision counts against the one given.
-        best = points.feasible(problem, points.extended(problem, np.nan_to_num(PRECISE.mid(x)), which))
-        yield _excess(block, value, _objective(block, best), proof.floor)
+        yield _excess(block, value, proof.ceiling, proof.floor)
+        if points.within_precise_limit(problem, len(which), len(which)):
+            x, moving = polish(block, x)
+            # Only an answer that a solver could return in double precision counts against the one given.
+            best = points.feasible(problem, points.extended(problem, np.nan_to_num(PRECISE.mid(x)), which))
+            ceiling, proof = _objective(block, best), certificate(block, x)
+            yield _excess(block, value, ceiling, proof.floor)
+            if not len(proof.unsettled):  # A penalty may be smaller than even the polished point's error.
+                yield _excess(block, value, ceiling, certificate(block, x, moving).floor)
         if not len(proof.unsettled):
             return
         which = np.union1d(which, proof.unsettled)

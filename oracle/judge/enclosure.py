@@ -33,7 +33,7 @@ def prove(problem: Problem) -> Enclosure:
     with np.errstate(all="ignore"), high_precision():
         best = points.best_point(problem)
         which = points.watched(problem, best)
-        while points.within_precise_limit(problem, len(which)):
+        while points.within_precise_limit(problem, len(which), len(which)):
             block = Block.of(problem, PRECISE, which)
             x, moving = polish(block, block.point(points.restricted(best, which)))
             optimum, unsettled = enclose(block, x, moving)

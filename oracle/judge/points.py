@@ -13,7 +13,7 @@ from oracle.fast import descend
 from oracle.judge.kernel.block import Block
 
 PRECISE_LIMIT = 2 * 10**9  # Multiplications in one high-precision Hessian: about a minute.
-PRECISE_ENTRIES = 2 * 10**6
+PRECISE_ENTRIES = 3 * 10**6
 
 
 def stacked(coef: Array, intercept: float | Array) -> Array:
@@ -39,7 +39,9 @@ def feasible(problem: Problem, point: Array) -> Array:
 
 def best_point(problem: Problem, start: Array | None = None) -> Array:
     """The fast solver's optimum, made finite and feasible here because the proof relies on both."""
-    solution = descend(problem, None if start is None else (start.T[1:], start.T[0]))
+    # From a dense answer to a wide problem, as interior-point methods give, it is quicker to start afresh.
+    warm = None if start is None or len(support(start)) > problem.n else (start.T[1:], start.T[0])
+    solution = descend(problem, warm)
     return feasible(problem, np.nan_to_num(stacked(solution.coef, solution.intercept), posinf=0, neginf=0))
 
 
@@ -80,10 +82,17 @@ def watched(problem: Problem, point: Array) -> Indices:
     return np.arange(problem.p) if 2 * chosen.sum() > problem.p else np.flatnonzero(chosen)
 
 
-def within_precise_limit(problem: Problem, columns: int) -> bool:
-    variables = (columns + 1) * int(np.prod(problem.coef_shape[1:]))
-    entries = problem.sample.offset.size * variables
-    return entries <= PRECISE_ENTRIES and (entries + variables**2) * variables <= PRECISE_LIMIT
+def unpenalised(problem: Problem) -> Mask:
+    """The columns that are free to move at no cost."""
+    lower, upper = problem.box
+    mask: Mask = ((problem.penalty_factor == 0) | (problem.lam == 0)) & (lower < upper)
+    return mask
+
+
+def within_precise_limit(problem: Problem, columns: int, solved: int) -> bool:
+    """Whether Arb can afford this many columns, and a linear system in `solved` of them."""
+    rows, variables = problem.sample.offset.size, (solved + 1) * int(np.prod(problem.coef_shape[1:]))
+    return rows * columns <= PRECISE_ENTRIES and (rows + variables) * variables**2 <= PRECISE_LIMIT
 
 
 def independent_active(block: Block, values: Array) -> Mask:

@@ -1,4 +1,4 @@
-"""Refine a double-precision optimum to about 70 digits. Nothing here is trusted."""
+"""Refine a double-precision optimum to 40 digits or more. Nothing here is trusted."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ import numpy as np
 from flint import arb
 
 from oracle.core.arithmetic import Mask, Numbers
-from oracle.core.families.base import Expansion
 from oracle.judge.kernel.block import Block
 from oracle.judge.kernel.precise import to_matrix
+from oracle.judge.kernel.uniqueness import quick_step
 
 DAMPING = 2.0**-160  # Keeps Newton's system regular when columns are dependent.
 NEGLIGIBLE = 2.0**-280  # Of the objective: a decrease too small to be worth a step.
@@ -30,7 +30,7 @@ def polish(block: Block, x: Numbers) -> tuple[Numbers, Mask]:
         value = block.deviance(expansion) + block.penalty(x)
         gradient = block.gradient(expansion.gradient) + block.slope(x)
         at_kink = block.scaled(block.strengths[0] * (kinked & (ar.mid(x) == 0)), -1)
-        step = _newton(block, x, expansion, gradient + at_kink * sign, moving)
+        step = _newton(block, x, gradient + at_kink * sign, moving)
         if step is None:
             break
         decrease = -ar.sum((gradient + at_kink * sign) * step)
@@ -57,11 +57,15 @@ def _crossed(block: Block, x: Numbers, sign: Any) -> bool:
     return bool(((x < lower) | (x > upper) | (x * sign < 0)).any())
 
 
-def _newton(block: Block, x: Numbers, expansion: Expansion, gradient: Numbers, moving: Mask) -> Numbers | None:
+def _newton(block: Block, x: Numbers, gradient: Numbers, moving: Mask) -> Numbers | None:
     if not moving.any():
         return 0 * x
-    narrow, kept = block.narrowed(moving)
-    hessian = _midpoints(narrow.hessian(expansion, moving[..., kept]) + _penalty_hessian(block, x, moving))
+    if block.problem.family == "multinomial":  # Intercepts are fixed only up to a shift, so one is held still.
+        moving = moving.copy()
+        moving[-1, 0] = False
+    if (step := quick_step(block, x, moving, -gradient[moving])) is not None:
+        return block.spread(_midpoints(step), moving)
+    hessian = _midpoints(block.curvature(x, moving))
     diagonal = np.diag(hessian)
     hessian += np.diag(diagonal * DAMPING + (diagonal == 0) * DAMPING)
     try:
@@ -69,20 +73,6 @@ def _newton(block: Block, x: Numbers, expansion: Expansion, gradient: Numbers, m
     except ZeroDivisionError:
         return None
     return block.spread(_midpoints(np.array(step.entries(), dtype=object)), moving)
-
-
-def _penalty_hessian(block: Block, x: Numbers, moving: Mask) -> Numbers:
-    l1, l2 = block.strengths
-    column = np.nonzero(moving)[-1]
-    per_unit = block.scaled(block.ar.lift(np.ones(moving.shape)), -1)[moving]
-    if not block.problem.grouped:
-        return np.diag(l2[column] * per_unit * per_unit)
-    b = block.scaled(x, -1)
-    norm = block.ar.where(block.ar.mid(x).any(axis=0), block.size(b), 1.0)[column]
-    bend, along = l1[column] / norm, b[moving] / norm * per_unit
-    return np.diag((l2[column] + bend) * per_unit * per_unit) - np.outer(bend * along, along) * (
-        column == column[:, None]
-    )
 
 
 def _advance(block: Block, x: Numbers, step: Numbers, box: tuple[Any, Any], value: Numbers) -> tuple[Numbers, Mask]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.judge.kernel.balls import BALLS
 from oracle.judge.kernel.block import Block
@@ -14,16 +15,19 @@ from oracle.judge.points import null_point
 
 # Below this share of the loss's natural size, S is rounding noise (y constant to 12 digits) and that size replaces it.
 PERFECT_FIT = 1e-24
+SMALLEST_UNIT = 1e-250  # Below this, S or a share of it would underflow.
 
 
 def scale_bounds(problem: Problem, ar: Enclosing) -> tuple[float, float]:
     """Floats below and above S. It is the optimum of a problem with no columns, so the same certificate bounds it."""
     sample, key = problem.sample, ("scale", ar)
     if key not in sample.cache:
+        if (unit := sample.loss.unit()) < SMALLEST_UNIT:
+            raise InputError("y is so near 0 that its loss underflows double precision: rescale it")
         block = Block.of(problem, ar, np.zeros(0, np.intp))
         proof = certificate(block, ar.lift(null_point(problem)), whole=False)
         low = 0.0 if proof.floor is None else ar.bounds(proof.floor)[0]
-        high, unit = ar.bounds(proof.ceiling)[1], sample.loss.unit()
+        high = ar.bounds(proof.ceiling)[1]
         if high <= PERFECT_FIT * unit:
             low = high = unit
         elif low <= PERFECT_FIT * unit:

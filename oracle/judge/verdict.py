@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from oracle.core import inputs
 from oracle.core.arithmetic import Array
+from oracle.core.errors import InputError
 from oracle.core.existence import require_minimiser
 from oracle.core.problem import Problem
 from oracle.judge import points
@@ -41,6 +42,8 @@ def check(problem: Problem, coef: ArrayLike, intercept: ArrayLike = 0.0, tol: fl
 
     Raises NoMinimiser if there is no optimum. docs/proof.md defines S and gives the argument.
     """
+    if not isinstance(problem, Problem):
+        raise InputError(f"problem is of type {type(problem).__name__}, but must be an oracle.Problem(X, y, lam, ...)")
     tol = inputs.scalar("tol", tol)
     given = points.stacked(*problem.answer(coef, intercept))
     low, high = 0.0, math.inf
@@ -84,10 +87,14 @@ def _flaw(problem: Problem, given: Array, clipped: Array, tol: float) -> str:
 
 
 def _allowed_overstep(problem: Problem, bound: Array, tol: float) -> Array:
-    """A share tol of the bound, or of the coefficient that would move the fit by one natural unit."""
-    moments = problem.sample.moments
+    """A share tol of the bound, or of the least coefficient that would move the fit by one unit or cost S."""
+    moments, scale = problem.sample.moments, null_scale(problem)
     column_size = np.append(1.0, np.sqrt(moments.variance + moments.mean**2))
-    fit_unit = math.sqrt(2 * null_scale(problem)) if problem.sample.family.quadratic else 1.0
-    natural = fit_unit / np.where(column_size > 0, column_size, 1.0)
+    fit_unit = math.sqrt(2 * scale) if problem.sample.family.quadratic else 1.0
+    moves_fit = fit_unit / np.where(column_size > 0, column_size, 1.0)
+    costs_scale = np.append(np.inf, np.minimum(scale / abs(problem.l1), np.sqrt(2 * scale / abs(problem.l2))))
+    natural = np.minimum(moves_fit, costs_scale)
+    if problem.response_scale is not None:
+        natural = natural * problem.response_scale[:, None]
     allowed: Array = min(max(tol, 4 * EPS), LARGEST_OVERSTEP) * np.maximum(abs(bound), natural)
     return allowed

@@ -74,6 +74,10 @@ class Loss(ABC):
         """The natural size of the loss, which replaces S when the null model fits perfectly."""
         return 1.0
 
+    def _mean_size(self, sizes: Array) -> float:
+        """The weighted mean of the sizes of y, or 1 if y is all 0. One that merely underflows is not taken for that."""
+        return float(self.weights / self.weights.sum() @ sizes) if self.y.any() else 1.0
+
 
 class SingleLoss(Loss):
     """A loss that is a sum over rows, each with one response."""

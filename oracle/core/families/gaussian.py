@@ -16,7 +16,7 @@ class Gaussian(SingleLoss):
         return 0.0
 
     def unit(self) -> float:
-        return float(self.weights @ self.y**2 / self.weights.sum()) / 2 or 1.0
+        return self._mean_size(self.y**2 / 2)
 
     @staticmethod
     def mean(eta: Array) -> Array:

@@ -43,7 +43,7 @@ class MultiGaussian(Loss):
         return sparse.vstack([identity, -identity], format="csr")
 
     def unit(self) -> float:
-        return float(np.sum((self.y.T / self.scale) ** 2 @ self.weights) / self.weights.sum()) / 2 or 1.0
+        return self._mean_size(np.sum((self.y.T / self.scale) ** 2, axis=0) / 2)
 
     @staticmethod
     def mean(eta: Array) -> Array:

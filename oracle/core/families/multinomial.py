@@ -12,6 +12,12 @@ from oracle.core.families.base import Expansion, Loss, differences
 MOST_CLASSES = 1000  # More than this is a continuous response passed by mistake.
 
 
+def holds_labels(y: Any) -> bool:
+    """Whether y gives each row's class, and not a row of class proportions."""
+    shape = y.shape if hasattr(y, "shape") else np.asarray(y, dtype=object).shape
+    return len(shape) != 2 or shape[1] <= 1
+
+
 class Multinomial(Loss):
     name = "multinomial"
     options = ("grouped",)
@@ -24,8 +30,9 @@ class Multinomial(Loss):
     @classmethod
     def response(cls, y: Any, n: int) -> Array:
         """An n x K matrix of proportions, from labels or as given."""
-        if np.ndim(y) == 2 and np.shape(y)[1] > 1:
-            shares = inputs.shaped("y", inputs.floats("y", y), (n, np.shape(y)[1]), "one row for each row of X")
+        if not holds_labels(y):
+            shares = inputs.floats("y", y)
+            shares = inputs.shaped("y", shares, (n, shares.shape[1]), "one row for each row of X")
             inputs.require((shares >= 0) & (shares <= 1), "y", shares, "class proportions must be between 0 and 1")
             totals = shares.sum(axis=1)
             inputs.require(abs(totals - 1) <= 1e-6, "the sum of y", totals, "class proportions must add up to 1")

@@ -25,7 +25,7 @@ class Poisson(SingleLoss):
         return self.y == 0, np.zeros(len(self.y), bool)
 
     def unit(self) -> float:
-        return float(self.weights @ self.y / self.weights.sum()) or 1.0
+        return self._mean_size(self.y)
 
     @staticmethod
     def mean(eta: Array) -> Array:

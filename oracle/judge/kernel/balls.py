@@ -17,7 +17,8 @@ LIBM = 8 * EPS  # Assumed of numpy's exp, log and log1p.
 SPECIAL = 2.0**-40  # Assumed of scipy's log_ndtr.
 GROW = 1 + 2.0**-20  # Covers the rounding of a radius: up to 2^31 operations on positive terms.
 TINY = 1e-290  # Covers underflow in as many operations.
-BLOCK = 64  # Terms in each partial sum.
+BLOCK = 64  # Terms in each partial sum: short sums have small rounding errors.
+BAND = 128  # Columns in each partial product, likewise.
 
 
 class Ball:
@@ -98,11 +99,22 @@ def _linear(times: Callable[[Any], Any], absolute_times: Callable[[Any], Any], x
     return _rounded(times(x.mid), EPS, absolute_times(spread))
 
 
-def _blocked_sum(values: Array) -> Any:
-    values = values.ravel()
-    while len(values) > BLOCK:
-        values = np.add.reduceat(values, np.arange(0, len(values), BLOCK))
-    return values.sum()
+def _blocked_sum(values: Array, axis: int) -> Any:
+    while values.shape[axis] > BLOCK:
+        values = np.add.reduceat(values, np.arange(0, values.shape[axis], BLOCK), axis)
+    return values.sum(axis)
+
+
+def _blocked_dot(Z: Array, coef: Array) -> Array:
+    product = coef[:, :BAND] @ Z[:, :BAND].T
+    for start in range(BAND, Z.shape[1], BAND):
+        product += coef[:, start : start + BAND] @ Z[:, start : start + BAND].T
+    return product
+
+
+def _fullest_row(sparse: Matrix) -> int:
+    """The most entries stored in one row of a CSR or CSC array."""
+    return int((np.diff(sparse.indptr) if sparse.format == "csr" else np.bincount(sparse.indices)).max(initial=0))
 
 
 @dataclass(frozen=True)
@@ -113,7 +125,11 @@ class BallColumns:
     shift: Array
 
     def dot(self, coef: Ball) -> Ball:
-        return self._product(self.design.over_columns, lambda Z, b: b @ Z.T, coef, self.design.shape[1] + 2)
+        design, width = self.design, len(self.shift)
+        if design.sparse:
+            return self._product(design.over_columns, lambda Z, b: b @ Z.T, coef, _fullest_row(design.matrix) + 2)
+        depth = min(width, BAND + width // BAND + len(design.grid[1]))
+        return self._product(design.over_columns, _blocked_dot, coef, depth + 2)
 
     def tdot(self, residual: Ball) -> Ball:
         return self._product(self.design.over_rows, lambda Z, r: r @ Z, residual, self.design.depth + 2)
@@ -163,15 +179,13 @@ class Balls(Enclosing):
 
     def sum(self, x: Ball, axis: int | None = None) -> Ball:
         if axis is None:
-            size = np.size(x.mid)
-            depth = size if size <= BLOCK else BLOCK * (1 + size.bit_length() // 6)
-            return _linear(
-                _blocked_sum, np.add.reduce, Ball(x.mid.ravel(), x.rad if x.rad is None else x.rad.ravel()), depth
-            )
-        return _linear(lambda v: v.sum(axis), lambda v: v.sum(axis), x, x.mid.shape[axis])
+            x, axis = Ball(x.mid.ravel(), None if x.rad is None else x.rad.ravel()), 0
+        size = x.mid.shape[axis]
+        depth = min(size, BLOCK * (1 + size.bit_length() // 6))
+        return _linear(lambda v: _blocked_sum(v, axis), lambda v: v.sum(axis), x, depth)
 
     def apply(self, sparse: Matrix, x: Ball) -> Ball:
-        return _linear(lambda v: (sparse @ v.T).T, lambda v: (abs(sparse) @ v.T).T, x, sparse.shape[1])
+        return _linear(lambda v: (sparse @ v.T).T, lambda v: (abs(sparse) @ v.T).T, x, _fullest_row(sparse))
 
     def bounds(self, x: Ball) -> tuple[Any, Any]:
         if x.rad is None:

@@ -14,7 +14,7 @@ import numpy as np
 from oracle.core.arithmetic import Array, Indices, Mask, Numbers
 from oracle.core.families.base import Expansion, Loss
 from oracle.core.problem import Problem
-from oracle.judge.kernel.balls import EPS, TINY, Ball
+from oracle.judge.kernel.balls import BALLS, EPS, TINY, Ball
 from oracle.judge.kernel.enclosing import Columns, Enclosing
 
 BATCH = 2**18  # Entries of the linear predictors that are in memory at once while a Hessian is built.
@@ -29,13 +29,19 @@ class Block:
 
     @classmethod
     def of(cls, problem: Problem, ar: Enclosing, which: Indices) -> "Block":
-        return cls(problem, ar, which, ar.columns(problem.sample, which, may_shift=problem.intercept))
+        may_shift = problem.intercept or problem.family == "cox"  # An intercept absorbs it, and Cox does not see it.
+        return cls(problem, ar, which, ar.columns(problem.sample, which, may_shift=may_shift))
 
     def narrowed(self, entries: Mask) -> tuple["Block", Indices]:
         """The block of just the columns that these entries lie in, and where its entries stand in this one."""
         positions = np.flatnonzero(np.atleast_2d(entries)[:, 1:].any(axis=0))
         narrow = Block(self.problem, self.ar, self.which[positions], self.Z.take(positions))
         return narrow, np.concatenate([[0], positions + 1])
+
+    @cached_property
+    def in_floats(self) -> "Block":
+        """The same columns, not shifted, in double-precision balls."""
+        return Block(self.problem, BALLS, self.which, BALLS.columns(self.problem.sample, self.which, may_shift=False))
 
     @property
     def loss(self) -> Loss:
@@ -76,7 +82,7 @@ class Block:
 
     def point(self, values: Array) -> Numbers:
         """The point with these floats as intercept and coefficients, in the variables of the shifted columns."""
-        if not len(shifted := np.flatnonzero(self.Z.shift)):
+        if not (self.problem.intercept and len(shifted := np.flatnonzero(self.Z.shift))):
             return self.ar.lift(values)
         mid, rad = values.copy(), np.zeros(values.shape)
         for row, error in zip(np.atleast_2d(mid), np.atleast_2d(rad), strict=True):
@@ -128,6 +134,19 @@ class Block:
             direction = b / ar.where(nonzero.any(axis=0), self.size(b), 1.0)
             return self.scaled(l1 * direction + l2 * b, -1)
         return self.scaled(l1 * np.sign(ar.mid(x)) + l2 * b, -1)
+
+    def curvature(self, x: Numbers, entries: Mask) -> Numbers:
+        """The Hessian of the objective in these entries of x, which must be clear of the penalty's kinks."""
+        ar, (l1, l2), column = self.ar, self.strengths, np.nonzero(entries)[-1]
+        narrow, kept = self.narrowed(entries)
+        hessian = narrow.hessian(self.loss.expand(self.linear_predictor(x)), entries[..., kept])
+        per_unit, bend = self.scaled(ar.lift(np.ones(entries.shape)), -1)[entries], l2[column]
+        if self.problem.grouped:  # A norm bends across its own direction, and not along it.
+            b = self.scaled(x, -1)
+            norm = ar.where(ar.mid(x).any(axis=0), self.size(b), 1.0)[column]
+            across, along = l1[column] / norm, b[entries] / norm * per_unit
+            hessian, bend = hessian - (across * along)[:, None] * along * (column == column[:, None]), bend + across
+        return hessian + bend * per_unit * per_unit * np.eye(len(column))
 
     def deviance(self, expansion: Expansion) -> Numbers:
         """The mean loss above the saturated model's, which is never negative."""

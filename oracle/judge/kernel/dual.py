@@ -11,6 +11,7 @@ from oracle.core.families.base import Expansion
 from oracle.judge.kernel.block import Block
 
 EXACT_LIMIT = 3 * 10**6  # Entries that may be turned into rationals to find which columns are dependent.
+WIDE_LIMIT = 10**5  # The same where columns outnumber rows, which makes elimination far slower.
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ def dual_point(
 def _newton_step(block: Block, expansion: Expansion, target: Numbers, entries: Mask) -> DualPoint | None:
     if not entries.any():
         return DualPoint(expansion, None, 0.0)
+    if entries.sum() > block.problem.sample.offset.size:  # More unknowns than linear predictors: singular.
+        return None
     narrow, kept = block.narrowed(entries)
     moving = entries[..., kept]
     shortfall = target[entries] - narrow.gradient(expansion.gradient)[moving]
@@ -65,11 +68,12 @@ def _independent(block: Block, free: Mask) -> Mask:
     """Free entries whose effects on the loss span those of all: where their gradients vanish, all do, exactly."""
     sample = block.problem.sample
     responses, variables = np.nonzero(np.atleast_2d(free))
-    if not 0 < len(variables) * sample.offset.size <= EXACT_LIMIT:
+    rows = sample.offset.size
+    if not 0 < len(variables) * rows <= (WIDE_LIMIT if len(variables) > rows else EXACT_LIMIT):
         return free
     key = ("independent", responses.tobytes(), np.append(-1, block.which)[variables].tobytes())
     if key not in sample.cache:
-        # Shifts do not matter here: columns are shifted only when the intercept is free, and it comes first.
+        # Shifts do not matter here: either the loss does not see them, or the intercept is free and comes first.
         columns = np.ones((len(variables), len(sample.weights)))
         columns[variables > 0] = exact.dense(sample.design.columns(block.which[variables[variables > 0] - 1])).T
         moves = exact.margins_of(sample.loss.margins(), exact.rationals(columns), responses)

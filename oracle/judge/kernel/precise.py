@@ -14,6 +14,7 @@ from flint import arb, arb_mat, ctx
 from oracle.core import exact
 from oracle.core.arithmetic import Array, Indices, Mask, Matrix, Numbers
 from oracle.core.sample import Sample
+from oracle.judge.kernel.balls import Ball
 from oracle.judge.kernel.enclosing import Enclosing
 
 BITS = 320
@@ -131,3 +132,13 @@ class Precise(Enclosing):
 
 
 PRECISE = Precise()
+
+
+def to_ball(x: Numbers) -> Ball:
+    """Arb numbers, enclosed in double precision."""
+    mid = PRECISE.mid(x)
+    return Ball(mid, PRECISE.bounds(abs(x - mid))[1])
+
+
+def from_ball(x: Ball) -> Numbers:
+    return _lift(x.mid) + _lift(x.radius) * arb(0, 1)

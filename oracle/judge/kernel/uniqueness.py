@@ -6,10 +6,13 @@ from flint import arb
 from oracle.core.arithmetic import Indices, Mask, Numbers
 from oracle.core.errors import Unprovable
 from oracle.core.exact import dense
+from oracle.judge.kernel.balls import BALLS
 from oracle.judge.kernel.block import Block
+from oracle.judge.kernel.precise import from_ball, to_ball
 from oracle.judge.kernel.screening import overshoot
 
 RADIUS = 2.0**-100  # Of the box in which the interval Newton test looks, relative to each entry's natural size.
+FEW = 10  # Entries up to which a Hessian in Arb is as quick as one in double precision.
 
 
 def enclose(block: Block, x: Numbers, moving: Mask) -> tuple[Numbers, Indices]:
@@ -42,6 +45,14 @@ def enclose(block: Block, x: Numbers, moving: Mask) -> tuple[Numbers, Indices]:
     return optimum, np.flatnonzero(overshoot(block, theta) >= 0)
 
 
+def quick_step(block: Block, x: Numbers, moving: Mask, residual: Numbers) -> Numbers | None:
+    """H(x)^-1 residual for a large, well-conditioned H. Of the two, only the residual needs high precision."""
+    if moving.sum() <= FEW:
+        return None
+    step = BALLS.solve(block.in_floats.curvature(to_ball(x), moving), to_ball(residual))
+    return None if step is None else from_ball(step)
+
+
 def _stationary_point(block: Block, x: Numbers, moving: Mask) -> Numbers:
     """Interval Newton: if x - H(B)^-1 F(x) lies inside the box B around x, it holds the only zero of F in B."""
     ar = block.ar
@@ -50,10 +61,9 @@ def _stationary_point(block: Block, x: Numbers, moving: Mask) -> Numbers:
     tallest = np.append(1.0, abs(dense(block.problem.sample.design.columns(block.which))).max(axis=0))
     radius = RADIUS * (abs(ar.mid(x)) + (abs(ar.mid(eta)).max() + 1e-100) / np.where(tallest > 0, tallest, 1.0))
     box = x + radius * moving * arb(0, 1)
-    ridge = block.scaled(block.scaled(block.strengths[1] * np.ones(moving.shape), -1), -1)[moving]
-    narrow, kept = block.narrowed(moving)
-    hessian = narrow.hessian(block.loss.expand(block.linear_predictor(box)), moving[..., kept]) + np.diag(ridge)
-    step = ar.solve(hessian, residual)
+    step = quick_step(block, box, moving, residual)
+    if step is None:
+        step = ar.solve(block.curvature(box, moving), residual)
     if step is None:
         raise Unprovable("the optimum is not unique: the columns in the fit are linearly dependent")
     if not (ar.bounds(abs(step))[1] < radius[moving]).all():
