@@ -27,9 +27,9 @@ def fastest(run: Callable[[], Any], seconds: float = REPEAT_SECONDS) -> tuple[fl
     """The least CPU time of as many runs as fit in `seconds`, and what a run returns."""
     times: list[float] = []
     while sum(times) < seconds:
-        began = time.process_time()
+        began = time.thread_time()  # A running timer makes the clock of the whole process coarse.
         result = run()
-        times.append(time.process_time() - began)
+        times.append(time.thread_time() - began)
     return min(times), result
 
 

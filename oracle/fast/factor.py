@@ -29,8 +29,8 @@ class Factor:
             return True
         return self._append(matrix, free, ridge, int(used.argmin()))
 
-    def solve(self, free: Mask, rhs: Array) -> tuple[Indices, Array]:
-        """The variables, and their part of the solution with all but the free ones held at zero."""
+    def solve(self, free: Mask, rhs: Array) -> Array:
+        """The solution, in `order`, with all but the free ones held at zero."""
         used = free[self.order]
         half = blas.dtrsv(self.lower, rhs[self.order] * used, lower=1, overwrite_x=1)
         if len(held := (~used).nonzero()[0]):
@@ -38,7 +38,8 @@ class Factor:
             units[held, np.arange(len(held))] = 1.0
             normals = blas.dtrsm(1.0, self.lower, units, lower=1, overwrite_b=1)
             half -= normals @ lapack.dposv(normals.T @ normals, half @ normals)[1]
-        return self.order, used * blas.dtrsv(self.lower, half, lower=1, trans=1, overwrite_x=1)
+        step: Array = used * blas.dtrsv(self.lower, half, lower=1, trans=1, overwrite_x=1)
+        return step
 
     def _append(self, matrix: Array, free: Mask, ridge: Array | None, count: int) -> bool:
         """Keep the first `count` variables, and add the other free ones after them."""

@@ -30,13 +30,17 @@ def solve(problem: Problem, start: Start | None = None) -> Solution:
 @np.errstate(all="ignore")
 def descend(problem: Problem, start: Start | None = None) -> Solution:
     """As `solve`, but where that raises NotConverged this returns its best point, marked as not converged."""
-    if start is not None:
-        if not isinstance(start, tuple | list) or len(start) != 2:
-            raise InputError("start must be a pair (coef, intercept)")
-        newton = starts.cold(problem)
-        if starts.warm(newton, problem, *problem.answer(*start)) and (fit := _fit(newton, problem.lam)).converged:
-            return fit
-    return _cold_fit(problem, problem.lam)
+    if start is None:
+        return _cold_fit(problem, problem.lam)
+    if not isinstance(start, tuple | list) or len(start) != 2:
+        raise InputError("start must be a pair (coef, intercept)")
+    newton = starts.cold(problem)
+    if not starts.warm(newton, problem, *problem.answer(*start)):
+        return _cold_fit(problem, problem.lam)
+    if (warm := _fit(newton, problem.lam)).converged:
+        return warm
+    cold = _cold_fit(problem, problem.lam)
+    return cold if cold.converged or cold.objective < warm.objective else warm
 
 
 @np.errstate(all="ignore")
@@ -86,6 +90,7 @@ def lambda_max(problem: Problem) -> float:
 def _threshold(newton: Newton) -> float:
     """lambda_max for the held columns, given the null fit."""
     (gradient, noise), penalty, x = newton.gradient(), newton.working.penalty, newton.x
+    # Each coefficient stays put while lam times the resistance of its penalty outweighs the force of the loss.
     force = replace(penalty, l1=0 * x, l2=None).slope(x, np.where(np.abs(gradient) > noise, gradient, 0.0))
     norms = penalty.norms(x)
     resistance = penalty.l1 * np.where(norms, np.abs(x) / norms, 1.0)
@@ -125,10 +130,10 @@ def _fit(newton: Newton, lam: float) -> Solution:
 def _run(newton: Newton, lam: float) -> bool:
     """Iterate, and ask whether there is a minimiser at all only if the iterations give cause for doubt."""
     converged = newton.run(lam, USUAL_ITERATIONS)
-    question = min(lam, 1.0) > 0  # The answer is the same for every positive lam.
-    if not newton.loss.quadratic and question not in newton.has_minimiser and (not converged or _has_flat_rows(newton)):
-        require_minimiser(newton.working.problem.replace(lam=float(question)))
-        newton.has_minimiser.add(question)
+    positive = lam > 0  # Whether a minimiser exists is the same for every positive lam.
+    if not newton.loss.quadratic and positive not in newton.has_minimiser and (not converged or _has_flat_rows(newton)):
+        require_minimiser(newton.working.problem.replace(lam=float(positive)))
+        newton.has_minimiser.add(positive)
     return converged or newton.run(lam, MOST_ITERATIONS)
 
 

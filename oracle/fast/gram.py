@@ -11,10 +11,10 @@ from oracle.fast.columns import Columns, is_even, outer, products, scaled, squar
 from oracle.fast.factor import Factor
 from oracle.fast.hessian import Hessian
 from oracle.fast.penalties import Bend
+from oracle.fast.singular import solve_delicately
 
 WORTH_KEEPING = 80  # A smaller factor is quicker to compute afresh than to update.
 CONDITION_LIMIT = 1e10  # Beyond this, the rounding of the matrix itself starts to spoil a step.
-FLAT = 1e-21  # Columns that cancel to this relative curvature count as dependent.
 
 
 class Gram(Hessian):
@@ -32,10 +32,12 @@ class Gram(Hessian):
         return Factor()
 
     def cost(self) -> float:
-        count, n = len(self.variables), self.held.shape[-1]
-        entries = self.held.matrix.size * self.held.width
-        build = count * n * (count + 30 + 1500 * (self.at.coupling is not None and self.held.width == 1))
-        return float(((build if self.held.dense else 2e7) + count**3 / 2) / (2e6 + 16 * entries + 400 * n))
+        count, n, held = len(self.variables), self.held.shape[-1], self.held
+        # In multiplications of a matrix product, with what Python, sparse products and risk sets cost in those.
+        risk_sets = self.at.coupling is not None and held.width == 1
+        build = count * n * (count + (1500 if risk_sets else 30)) if held.dense else 2e7
+        iteration = 2e6 + 16 * held.matrix.size * held.width + 400 * n
+        return float((build + count**3 / 2) / iteration)
 
     def extend(self, held: Columns, variables: Indices) -> None:
         """Add variables, at the same expansion. For a single response only."""
@@ -55,23 +57,26 @@ class Gram(Hessian):
         d, order = np.zeros(len(rhs)), free.nonzero()[0]
         if not len(order):
             return d
-        shifts = self._shifts(order) if bend is None and self.held.width > 1 and self.at.coupling else None
-        if len(order) < WORTH_KEEPING or shifts is not None or (bend is not None and bend.radial is not None):
-            block = self._block(order, bend)
-            if shifts is not None:  # A little curvature along them gives a long step, which some kink will stop.
-                block[shifts[:, :, None], shifts[:, None]] += (
-                    1e-8 * self.diagonal[order[shifts]].mean(axis=1)[:, None, None]
-                )
-            _, step, failed = lapack.dposv(block.T, rhs[order], 1, 1, 1)
-        elif not (failed := not self._factor.cover(self.matrix, free, None if bend is None else bend.diagonal)):
-            order, step = self._factor.solve(free, rhs)
-        if not failed:
-            d[order] = step
-            if (self.diagonal * d).dot(d) <= CONDITION_LIMIT * rhs.dot(d):
-                return d
-        self.delicate, order = True, free.nonzero()[0]
-        d[order] = self._solve_delicately(order, rhs[order], bend, noise[order])
+        if self._solve_plainly(d, free, order, rhs, bend) and is_trustworthy(d, rhs, self.diagonal):
+            return d
+        self.delicate = True
+        d[order] = solve_delicately(self, self._block(order, bend), order, rhs, bend, noise)
         return d
+
+    def _solve_plainly(self, d: Array, free: Mask, order: Indices, rhs: Array, bend: Bend | None) -> bool:
+        """Fill in d, and say whether the factorisation succeeded."""
+        multinomial = self.held.width > 1 and self.at.coupling is not None
+        shifts = self._shifts(order) if multinomial and bend is None else None
+        if len(order) >= WORTH_KEEPING and shifts is None and (bend is None or bend.radial is None):
+            if covered := self._factor.cover(self.matrix, free, None if bend is None else bend.diagonal):
+                d[self._factor.order] = self._factor.solve(free, rhs)
+            return covered
+        block = self._block(order, bend)
+        if shifts is not None:  # A little curvature along them gives a long step, which some kink will stop.
+            curvature = 1e-8 * self.diagonal[order[shifts]].mean(axis=1)
+            block[shifts[:, :, None], shifts[:, None]] += curvature[:, None, None]
+        _, d[order], failed = lapack.dposv(block.T, rhs[order], lower=1, overwrite_a=1)
+        return not failed
 
     def _shifts(self, order: Indices) -> Indices | None:
         """The positions of the columns whose classes are all free. Shifting all of them leaves the loss as it is."""
@@ -97,49 +102,10 @@ class Gram(Hessian):
             bend.add_to(block, order)
         return block
 
-    def _solve_delicately(self, order: Indices, rhs: Array, bend: Bend | None, noise: Array) -> Array:
-        """Solve a system that is singular, or too nearly so for its matrix to hold.
 
-        A damped factor gives directions that are roughly conjugate. Their curvatures, taken from the columns
-        themselves, are accurate to about the square of the rounding error, and a second factor finishes the job. A
-        flat direction then gives a huge step if the objective falls along it, and none if its slope is only noise.
-        """
-        diagonal = self.diagonal[order] if bend is None else self.diagonal[order] + bend.diagonal[order]
-        scale = np.sqrt(np.where(diagonal > 1e-200, diagonal, 1e-200))
-        rough = _conjugate_rows(self._block(order, bend) / scale / scale[:, None], 1e-14) / scale
-        directions = np.zeros((len(order), len(self.variables)))
-        directions[:, order] = rough
-        conjugate = _conjugate_rows(self._curvatures(directions, bend), 1e-12) @ rough
-        slopes = conjugate @ rhs
-        noise = np.abs(conjugate) @ (noise + 2e-15 * scale * np.abs(rhs / scale).max())
-        flat = np.linalg.norm(conjugate * scale, axis=1) > FLAT**-0.5
-        return np.asarray(np.where(flat & (np.abs(slopes) < 1e3 * noise), 0.0, slopes) @ conjugate)
-
-    def _curvatures(self, directions: Array, bend: Bend | None) -> Array:
-        """D (Hessian + bend) D', from the changes in eta that the rows of D cause."""
-        columns, places = self._own
-        count = len(directions)
-        spread = np.zeros((count, columns.matrix.shape[0], columns.width))
-        spread.reshape(count, -1)[:, places] = directions
-        changes = (spread.transpose(0, 2, 1).reshape(count * columns.width, -1) @ columns.matrix).reshape(
-            count, *columns.shape
-        )
-        curvatures: Array = self.at.hessian_times(changes).reshape(count, -1) @ changes.reshape(count, -1).T
-        return curvatures if bend is None else curvatures + bend.times(directions) @ directions.T
-
-
-def _conjugate_rows(matrix: Array, damping: float) -> Array:
-    """B with B (matrix + damping) B' = I, after as much more damping as it takes.
-
-    Pivoting leaves the flat directions till last, where their rounding errors cannot leak into the others.
-    """
-    if not np.isfinite(matrix).all():
-        return np.full(matrix.shape, np.nan)
-    while True:
-        factor, pivots, _, failed = lapack.dpstrf(matrix + damping * np.eye(len(matrix)), tol=damping / 2, lower=1)
-        if not failed:
-            return np.asarray(lapack.dtrtri(np.tril(factor), lower=1)[0][:, pivots.argsort()])
-        damping *= 10
+def is_trustworthy(d: Array, rhs: Array, diagonal: Array) -> bool:
+    """Whether the curvature along the solution d is far above the rounding error of the matrix."""
+    return bool((diagonal * d).dot(d) <= CONDITION_LIMIT * rhs.dot(d))
 
 
 def _chosen(Z: Matrix, rows: Indices) -> Matrix:

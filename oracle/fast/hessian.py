@@ -1,5 +1,6 @@
 """The Hessian of the loss in some of the coefficients, and Newton systems solved through its products alone."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from oracle.fast.columns import Columns
 from oracle.fast.penalties import Bend
 
 
-class Hessian:
+class Hessian(ABC):
     """Z' H Z on `variables`, where H is the Hessian in eta at one expansion. Subclasses solve systems in it."""
 
     delicate = False  # Whether a system of the present model has proved too ill-conditioned to trust its matrix.
@@ -44,9 +45,18 @@ class Hessian:
             spread[places] = d
         return columns.gradient(self.at.hessian_times(columns.predict(spread)))[places]
 
+    def between(self, directions: Array) -> Array:
+        """D Hessian D', from the changes in eta that the rows of D cause."""
+        (columns, places), count = self._own, len(directions)
+        spread = np.zeros((count, columns.matrix.shape[0], columns.width))
+        spread.reshape(count, -1)[:, places] = directions
+        changes = spread.transpose(0, 2, 1).reshape(count * columns.width, -1) @ columns.matrix
+        responses = self.at.hessian_times(changes.reshape(count, *columns.shape))
+        return np.asarray(responses.reshape(count, -1) @ changes.reshape(count, -1).T)
+
+    @abstractmethod
     def solve(self, free: Mask, rhs: Array, bend: Bend | None, noise: Array, guess: Array | None) -> Array:
         """The d that is 0 outside `free`, and there solves (Hessian + bend) d = rhs, where rhs is off by `noise`."""
-        raise NotImplementedError
 
     def cost(self) -> float:
         """Roughly how many Newton iterations could be run in the time that building this anew takes."""

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 from oracle.core.arithmetic import Array, Indices, Mask
 from oracle.core.families.base import Expansion
 from oracle.fast.columns import Columns, products
-from oracle.fast.gram import CONDITION_LIMIT, Gram
+from oracle.fast.gram import Gram, is_trustworthy
 from oracle.fast.hessian import Hessian
 from oracle.fast.penalties import Bend
 
@@ -33,18 +33,11 @@ class Kronecker(Hessian):
 
     def solve(self, free: Mask, rhs: Array, bend: Bend | None, noise: Array, guess: Array | None) -> Array:
         groups = free[:: self.held.width]
-        if (
-            bend is not None
-            and bend.radial is not None
-            and groups.any()
-            and (groups.repeat(self.held.width) == free).all()
-        ):
+        whole = groups.any() and np.array_equal(groups.repeat(self.held.width), free)
+        if whole and bend is not None and bend.radial is not None:
             d = self._woodbury(groups.nonzero()[0], rhs.reshape(bend.radial.shape), bend.diagonal, bend.radial)
-            miss, curvature = (self.times(d) + bend.times(d) - rhs) * free, rhs.dot(d)
-            if (
-                np.abs(miss).dot(np.abs(d)) < 1e-4 * curvature
-                and (self.diagonal * d).dot(d) < CONDITION_LIMIT * curvature
-            ):
+            miss = self.times(d) + bend.times(d) - rhs
+            if np.abs(miss).dot(np.abs(d)) < 1e-4 * rhs.dot(d) and is_trustworthy(d, rhs, self.diagonal):
                 return d
         self._full.delicate = self.delicate
         d = self._full.solve(free, rhs, bend, noise, guess)

@@ -27,16 +27,16 @@ class WorkingSet:
         self.problem, self.w, self.design = problem, w, problem.sample.design
         self.first = int(problem.intercept)  # The position of the first column of X.
         self.K = math.prod(problem.coef_shape[1:])
-        # A loss that ignores shifts allows centring without an intercept.
-        self.store = Store(
-            self.design, w, intercept=problem.intercept, centre=problem.intercept or problem.family == "cox"
-        )
+        centre = problem.intercept or problem.family == "cox"  # The partial likelihood ignores a shift.
+        self.store = Store(self.design, w, intercept=problem.intercept, centre=centre)
         self.l1 = self.l2 = problem.penalty_factor
         if problem.standardize:
             self.l1, self.l2 = self.l1 * (scale := problem.scale), self.l2 * scale**2
         self.l1, self.l2 = problem.alpha * self.l1, (1 - problem.alpha) * self.l2
-        bounded = problem.standardize or problem.given["lower"] is not None or problem.given["upper"] is not None
-        self.box = problem.box if bounded else None
+        self.box: tuple[Array, Array] | None = None
+        if problem.standardize or problem.given["lower"] is not None or problem.given["upper"] is not None:
+            box = problem.box
+            self.box = box if np.isfinite(box).any() else None
         self.rounding = EPS * (4 + math.sqrt(len(w)) / 16)  # Of a sum over the rows, relative to its terms.
         # A squared error needs only one Gram matrix, so a larger one is worth the rounds that it saves.
         self.batch = min(max(FIRST_BATCH, len(w) // 2), 256) if problem.sample.family.quadratic else FIRST_BATCH
@@ -95,7 +95,10 @@ class WorkingSet:
         return pulls
 
     def entrants(self, pulls: Array, lam: float, support: int, most: int = 0) -> Indices:
-        """The columns to add next: none if no pull exceeds lam, and otherwise those that pull hardest."""
+        """The columns to add next: none if no pull exceeds lam, and otherwise those that pull hardest.
+
+        Their pulls are set to 0, as for any held column. `most` overrides the usual size of a batch.
+        """
         if not pulls.max() > lam:
             return self.held[:0]
         which = (pulls > NEARLY * lam).nonzero()[0]
@@ -132,10 +135,11 @@ class WorkingSet:
         if problem.response_scale is not None:
             rows = self._unscaled(rows, problem.response_scale)
         coef = np.zeros(problem.coef_shape)
-        coef[self.held] = rows[self.first :]
-        intercept = (
-            self.level + (rows[0] - self.means.dot(rows[1:])) if self.first else np.zeros(problem.coef_shape[1:])
-        )
+        coef[self.held] = rows[self.first :] + 0.0  # No -0.
+        if self.first:
+            intercept = self.level + (rows[0] - self.means.dot(rows[1:]))
+        else:
+            intercept = np.zeros(problem.coef_shape[1:])
         if problem.family == "multinomial":
             intercept -= intercept.mean()
             loose = self.held[self.loose(lam)[self.first :] - self.first]
