@@ -57,7 +57,8 @@ def minimise(hessian: Hessian, point: Point, final: bool) -> Move | None:
     face = Face(penalty, point.x, point.gradient, point.slope, point.noise, hessian, gambles)
     threshold = face.noise + TIE * penalty.l1
     total: Move | None = None
-    for _ in range(20 + 4 * len(face.x) if hessian.exact else 1):
+    rounds = 20 + 4 * len(face.x) * (penalty.width == 1)  # Rounds with groups need not end by themselves.
+    for _ in range(rounds if hessian.exact else 1):
         smooth = penalty.smooth(face.x)
         free = smooth if total and not total.settled else smooth | penalty.exceeds(face.slope, threshold)
         size = int(count_nonzero(smooth))

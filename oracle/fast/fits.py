@@ -123,7 +123,7 @@ def _cold_fit(problem: Problem, lam: float) -> Solution:
 
 def _fit(newton: Newton, lam: float) -> Solution:
     converged = _run(newton, lam)
-    newton.tidy(lam)
+    newton.tidy(newton.working.penalty.scaled(lam))
     return newton.working.solution(newton.x, lam, newton.objective(lam), converged)
 
 

@@ -92,10 +92,9 @@ class Newton:
         departure = x - penalty.clip(0.0 * x) if penalty.bounds else x
         return (penalty.norms(departure) * self.working.norms < LINEAR * self.residual) & (np.abs(departure) > 0)
 
-    def tidy(self, lam: float) -> None:
+    def tidy(self, penalty: Lasso) -> None:
         """Put back the coefficients that only rounding has moved from there, as can happen at a tie."""
         if count_nonzero(slight := self.is_slight(self.x)):
-            penalty = self.working.penalty.scaled(lam)
             rest, ridge = penalty.clip(0.0 * self.x), 0.0 if penalty.l2 is None else penalty.l2
             force = penalty.norms((self.x - rest) * (self.working.columns.squares(self.at.diagonal) + ridge))
             if count_nonzero(tied := slight & (force < TIE * (penalty.l1 + ridge * np.abs(rest)))):
@@ -159,6 +158,8 @@ class Newton:
             if distance > previous / 2:  # Progress has stalled: on rounding if the step is tiny, or on an old Hessian.
                 if distance <= 1e-10 * (unit + _rms(self.eta)):
                     patience = min(4 * patience, MOST_PATIENCE)
+                    if not move.settled:  # A group that has shrunk to almost nothing can block every step.
+                        self.tidy(penalty)
                 if self.model.drift:
                     self.model.hessian = None
             if distance < rough * unit and not (quadratic and self.model.exact):
