@@ -30,7 +30,7 @@ def group_update(A: float, c: Array, l1: float, l2: float, lower: Array, upper: 
     if D <= 0 or not pull.any() or (not nearest.any() and np.linalg.norm(pull) <= l1):
         return np.asarray(nearest)
     unbounded: Array = pull * (1 - l1 / np.linalg.norm(pull)) / D
-    if l1 == 0 or (not nearest.any() and np.all((lower <= unbounded) & (unbounded <= upper))):
+    if l1 == 0 or np.all((lower <= unbounded) & (unbounded <= upper)):
         return np.clip(unbounded, lower, upper)
 
     # If the minimiser has norm t, then the lasso term acts on it as a ridge of weight l1 / t.

@@ -51,9 +51,10 @@ def _solve(hessian: Array, downhill: Array) -> Array:
 def _advance(penalty: GroupPenalty, beta: Array, step: Array) -> tuple[Array, bool]:
     """Follow the step until something reaches a bound or shrinks to zero, and say whether anything did."""
     bound = np.where(step > 0, penalty.upper, penalty.lower)
-    to_bound = np.where(step != 0, (bound - beta) / step, np.inf)
+    never = np.full(len(beta), np.inf)
+    to_bound = np.divide(bound - beta, step, out=never.copy(), where=step != 0)
     shrinkage = -penalty.totals(penalty.directions(beta) * step)
-    to_zero = np.where((shrinkage > 0) & (penalty.l1 > 0), penalty.norms(beta) / shrinkage, np.inf)
+    to_zero = np.divide(penalty.norms(beta), shrinkage, out=never, where=(shrinkage > 0) & (penalty.l1 > 0))
     length = min(1.0, to_bound.min(), to_zero.min())
     target = np.select([to_bound <= length, to_zero <= length], [bound, 0.0], beta + length * step)
     return np.clip(target, penalty.lower, penalty.upper), length < 1

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from oracle.reference import coordinate_update
-from oracle.reference.grouped import GroupPenalty, group_update
+from oracle.reference.grouped import GroupedSubproblem, GroupPenalty, group_update
+from oracle.reference.shortcut import shortcut
 
 BOXES = [(-np.inf, np.inf), (0, np.inf), (-np.inf, 0), (-0.2, 0.3), (0.1, 2), (-3, -0.5), (0.4, 0.4), (0, 0)]
 
@@ -38,6 +39,37 @@ def test_a_group_of_one_is_a_coordinate(low, high):
 
 def test_a_zero_column_gets_the_allowed_point_nearest_zero():
     assert group_update(0.0, np.zeros(2), 1.0, 0.0, np.array([-1.0, 2.0]), np.full(2, 3.0)).tolist() == [0, 2]
+
+
+def test_an_entry_held_away_from_zero_lengthens_the_group():
+    # The norm is then 5 and not 4, so the lasso term takes 4 / 5 of l1 from the free entry.
+    b = group_update(1.0, np.array([0.0, 6.0]), 2.5, 0.0, np.array([3.0, -9.0]), np.full(2, 9.0))
+    assert_allclose(b, [3, 4])
+
+
+def subproblem(X, r, beta, l1, l2, K):
+    size = len(beta)
+    penalty = GroupPenalty(*(np.full(size, value) for value in (l1, l2, -np.inf, np.inf)), K=K)
+    return GroupedSubproblem(X, X, beta, r, penalty)
+
+
+@pytest.mark.parametrize("K", [1, 3])
+def test_group_sweeps_lower_Q_and_the_shortcut_never_raises_it(K):
+    rng = np.random.default_rng(0)
+    for _ in range(30):
+        X = rng.normal(size=(8, 6)) * [0.1, 0.1, 2, 0.1, 0.2, 1]
+        Q = subproblem(X, rng.normal(size=8), rng.normal(size=6), 1.0, 0.0, K)
+        assert Q.change(Q.origin, shortcut(Q, Q.origin)) <= 0
+        beta, before = Q.origin.copy(), Q.origin.copy()
+        for _ in Q.sweep(beta):
+            assert Q.change(before, beta) < 0
+            before = beta.copy()
+
+
+def test_the_shortcut_solves_ridge_in_one_step():
+    X, r = np.array([[1.0, 1.0], [0.0, 0.5]]), np.array([1.0, 2.0])
+    Q = subproblem(X, r, np.zeros(2), 0.0, 3.0, K=1)
+    assert_allclose(shortcut(Q, Q.origin), np.linalg.solve(X.T @ X + 3 * np.eye(2), X.T @ r))
 
 
 def test_violations_and_changes_by_hand():

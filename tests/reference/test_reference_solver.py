@@ -174,6 +174,22 @@ def test_overflow_is_reported_as_not_converged():
     assert not reference.fit(problem).converged
 
 
+def test_cox_ignores_the_means_of_the_columns():
+    problem = case("cox", "counts").problem
+    assert_allclose(reference.fit(problem.replace(X=problem.X + 1e9)).coef, reference.fit(problem).coef, atol=1e-12)
+
+
+def test_the_cold_start_of_several_responses_is_the_null_model():
+    problem = case("mgaussian", "basic+offset+weights+response-scale+huge-lambda").problem
+    assert reference.fit(problem, max_steps=0).converged
+
+
+def test_a_response_scale_leaves_a_coefficient_exactly_on_its_bound():
+    assert 1 / 49 * 49 != 1
+    problem = Problem([[-1], [1]], [[0], [9]], 0.0, family="mgaussian", upper=1, response_scale=49)
+    assert reference.fit(problem).coef == 1
+
+
 def test_cox_with_a_column_that_is_constant_within_strata():
     problem = case("cox", "basic+strata+zero-lambda").problem
     problem = problem.replace(X=np.column_stack([problem.X, problem.strata * 0.3]))
