@@ -16,7 +16,7 @@ from oracle.solvers.contract import Answer, Entry, Request, Solver
 from oracle.solvers.remote import Connection
 
 SCRIPT = Path(__file__).with_name("glmnet.R")
-TIGHT = {"thresh": 1e-18, "maxit": 1_000_000, "epsnr": 1e-14, "mxitnr": 200}
+TIGHT = {"thresh": 1e-16, "maxit": 1_000_000, "epsnr": 1e-14, "mxitnr": 200}
 
 
 def ask(r: Connection, case: Case, entry: Entry, lambdas: Any = ()) -> Any:

@@ -15,12 +15,13 @@ from glmnet.glmnet import GLMNetControl
 from glmnet.paths.fastnet import FastNetControl
 
 from oracle.adapters import glmnet_like, statsmodels_families
-from oracle.adapters.case import Case, adapter, unfinished
+from oracle.adapters.case import Case, adapter, decline, unfinished
 from oracle.conventions.glmnet import OBJECT_FAMILIES
+from oracle.conventions.rules import response_spread
 from oracle.core.families import FAMILIES
 from oracle.solvers.contract import Answer, Solver
 
-TIGHT = {"thresh": 1e-18, "maxit": 1_000_000, "epsnr": 1e-14, "mxitnr": 200}
+TIGHT = {"thresh": 1e-16, "maxit": 1_000_000, "epsnr": 1e-14, "mxitnr": 200}
 NETS = {
     "gaussian": glmnet.GaussNet,
     "binomial": glmnet.LogNet,
@@ -68,6 +69,8 @@ def table_of(case: Case) -> tuple[Any, dict[str, Any]]:
 
 def fitted(case: Case, lambdas: Any, **settings: Any) -> Any:
     problem, (gain, alpha, factor), (table, ids) = case.problem, glmnet_like.penalty(case), table_of(case)
+    constant = problem.family == "gaussian" and not response_spread(problem.y, problem.weights, problem.offset)
+    decline(constant, "GaussNet refuses a constant response, even with no intercept")
     settings |= ids | {"alpha": alpha, "fit_intercept": problem.intercept, "standardize": problem.standardize}
     settings["lambda_values"] = None if lambdas is None else gain * np.asarray(lambdas)
     if case.penalty_factor is not None:

@@ -1,5 +1,5 @@
 # R's glmnet behind the JSON-lines protocol. lam, alpha and penalty_factor reach it as they come, with its meanings.
-# Usage: Rscript glmnet.R [thresh=1e-18] [maxit=1000000] [epsnr=1e-14] [mxitnr=200]
+# Usage: Rscript glmnet.R [thresh=1e-16] [maxit=1000000] [epsnr=1e-14] [mxitnr=200]
 suppressPackageStartupMessages(library(glmnet))
 
 words <- strsplit(commandArgs(trailingOnly = TRUE), "=")

@@ -90,7 +90,8 @@ def adapters() -> dict[str, Adapter]:
     found = {adapter.name: adapter for adapter in BUILT_IN}
     for point in metadata.entry_points(group=GROUP):
         owner = point.dist.name if point.dist else point.module
-        found.setdefault(point.name, Adapter(point.name, point.value, owner, point.value, f"pip install {owner}"))
+        factory = f"{point.module}:{point.attr}"
+        found.setdefault(point.name, Adapter(point.name, factory, owner, factory, f"pip install {owner}"))
     return found
 
 

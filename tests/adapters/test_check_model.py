@@ -117,8 +117,8 @@ def test_a_reading_is_what_check_takes():
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_columns_are_matched_by_name(frame):
-    table = frame(dict(zip("abcd", X.T, strict=True)))
-    model = lm.Lasso(0.1, **TIGHT).fit(table, Y["real"])
+    columns = dict(zip("abcd", X.T, strict=True))
+    model, table = lm.Lasso(0.1, **TIGHT).fit(pd.DataFrame(columns), Y["real"]), frame(columns)
     assert oracle.check_model(model, table[list("dbca")], Y["real"])
     with pytest.raises(oracle.InputError, match="coefficient for 'd'"):
         oracle.check_model(model, table[list("abc")], Y["real"])
