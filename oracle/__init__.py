@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from oracle.judge import Verdict as Verdict
     from oracle.judge import check as check
     from oracle.judge import prove as prove
-    from oracle.pytest_support import parametrize as parametrize
+    from oracle.pytest_plugin.suite import parametrize as parametrize
     from oracle.solvers.contract import Answer as Answer
     from oracle.solvers.contract import Solver as Solver
     from oracle.solvers.contract import Unsupported as Unsupported
@@ -46,7 +46,7 @@ _NAMES = {
     "oracle.diagnosis": ("assert_optimal", "diagnose"),
     "oracle.fast": ("lambda_max", "path", "solve"),
     "oracle.judge": ("Verdict", "check", "prove"),
-    "oracle.pytest_support": ("parametrize",),
+    "oracle.pytest_plugin.suite": ("parametrize",),
     "oracle.solvers.contract": ("Answer", "Solver", "Unsupported"),
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names}

@@ -15,13 +15,14 @@ from tqdm import tqdm
 from oracle import adapters
 from oracle.core import inputs
 from oracle.core.errors import InputError
-from oracle.properties import parallel
 from oracle.properties.catalogue import SUITE_VERSION, catalogue
-from oracle.properties.explore import drawn_checks
-from oracle.properties.findings import Shrinker, group, with_family_hints
+from oracle.properties.catalogue.selection import expectations, selected
+from oracle.properties.findings import group, with_family_hints
 from oracle.properties.records import Check, Finding, Result
-from oracle.properties.runner import Session, job_for
-from oracle.properties.selection import expectations, selected
+from oracle.properties.running import parallel
+from oracle.properties.running.explore import drawn_checks
+from oracle.properties.running.session import Session, job_for
+from oracle.properties.running.shrink import Shrinker
 from oracle.reports import Report, blocks
 from oracle.solvers import naming
 from oracle.solvers.capabilities import as_solver

@@ -1,4 +1,5 @@
 """What a solver is asked, how its answers are judged, and the runner that asks.
 
-`catalogue` lists the fixed checks, `laws` states the laws, `trials` runs one check, and `strategies` draws new ones.
+`laws` states the laws, `catalogue` lists the fixed checks, and `strategies` draws new ones. `trials` runs one check,
+`running` runs many, and `findings` groups their failures. All of them speak in `records`.
 """

@@ -17,10 +17,10 @@ from oracle.core.errors import InputError
 from oracle.core.existence import require_minimiser
 from oracle.core.families import FAMILIES
 from oracle.core.problem import Problem
-from oracle.properties.catalogue import PATHS, STARTS, UNTIDY_FORMS
+from oracle.properties.catalogue.checks import PATHS, STARTS, UNTIDY_FORMS
 from oracle.properties.laws import LAWS, Inapplicable
 from oracle.properties.records import Check
-from oracle.properties.trials_entries import KINDS
+from oracle.properties.trials.entries import KINDS
 from oracle.solvers.capabilities import Capabilities
 from oracle.solvers.contract import Request
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from oracle.core.problem import Problem
 from oracle.properties.records import Finding, Result, Status
 from oracle.reports import evidence, saved
-from oracle.reports.documents import Location, plain
+from oracle.reports.documents import Location
 from oracle.reports.report import STATUSES, Report, blocks
 from oracle.reports.snippet import assignments, code, snippet
-from oracle.reports.text import one_line, plural, printable
 from oracle.solvers.capabilities import options_used
+from oracle.writing.strict_json import plain
+from oracle.writing.text import one_line, plural, printable
 
 MEANINGS: dict[Status, str] = {
     "pass": "proved right, within the tolerance",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from oracle.properties.records import Result
 from oracle.reports.report import Report, blocks
-from oracle.reports.text import one_line, plural
+from oracle.writing.text import one_line, plural
 
 REGRESSED, LOST, FIXED, HIDDEN, GAINED, ALTERED = HEADINGS = (
     "Regressions",

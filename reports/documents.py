@@ -1,47 +1,19 @@
-"""Versioned files of strict JSON. Doubles round-trip; those that JSON lacks are the strings in NON_FINITE."""
+"""Versioned files of strict JSON, and the checked reading of their fields."""
 
 import json
-import math
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-import numpy as np
-
 from oracle.core.errors import InputError
-from oracle.reports.text import one_line
+from oracle.writing.text import one_line
 
 Location: TypeAlias = str | os.PathLike[str]
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
 LARGEST_FILE = 2**29  # Bytes. A run in which the whole catalogue fails takes a small fraction of this.
-NON_FINITE = ("NaN", "Infinity", "-Infinity")
-
-
-def plain(value: Any) -> Any:
-    """`value` as strict JSON. Anything that JSON has no form for, such as an odd setting, becomes its repr."""
-    if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind in "biuf" and value.dtype.itemsize <= 8 and np.isfinite(value).all():
-            return value.tolist()
-        return plain(value.astype(float).tolist() if value.dtype.kind == "f" else value.tolist())
-    if isinstance(value, float):
-        return value if math.isfinite(value) else json.dumps(value)
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    return value if value is None or isinstance(value, str | int) else repr(value)
-
-
-def numbers(value: Any) -> Any:
-    """Undo `plain` on a value that holds numbers, not users' text."""
-    if isinstance(value, list):
-        return [item if isinstance(item, float) else numbers(item) for item in value]
-    if isinstance(value, dict):
-        return {key: numbers(item) for key, item in value.items()}
-    return float(value) if value in NON_FINITE else value
 
 
 def dumps(kind: str, body: Mapping[str, Any]) -> str:

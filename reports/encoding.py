@@ -8,8 +8,9 @@ from oracle.core.design import is_sparse
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.properties.records import Check, Result
-from oracle.reports.documents import numbers, plain, take, take_list
+from oracle.reports.documents import take, take_list
 from oracle.reports.report import STATUSES
+from oracle.writing.strict_json import numbers, plain
 
 LONGEST_SIDE = 10**7  # Of a sparse X, whose shape costs the file nothing to overstate.
 TEXT_EVIDENCE = ("diagnosis", "output")  # In these, "NaN" is a word.

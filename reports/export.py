@@ -11,10 +11,10 @@ from oracle.core.errors import NoMinimiser, Unprovable
 from oracle.core.problem import Problem
 from oracle.properties.catalogue import SUITE_VERSION, catalogue
 from oracle.properties.records import Check
-from oracle.properties.trials_examination import HARD_TOL, ORDINARY_TOL
+from oracle.properties.trials.examination import HARD_TOL, ORDINARY_TOL
 from oracle.reports import documents
-from oracle.reports.documents import plain
 from oracle.reports.encoding import encode_problem
+from oracle.writing.strict_json import plain
 
 PLAIN_FITS = ("optimal", "closed-form", "glmnet")  # The other kinds ask for more than one fit's coefficients.
 MARGIN = 1e-3  # Our own answer's excess is at most this share of the tolerance, so it can stand for the optimum.

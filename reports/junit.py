@@ -6,7 +6,7 @@ from oracle.properties.records import Result
 from oracle.reports import evidence
 from oracle.reports.accounts import particulars
 from oracle.reports.report import Report, blocks
-from oracle.reports.text import one_line, printable
+from oracle.writing.text import one_line, printable
 
 
 def to_junit(report: Report) -> str:

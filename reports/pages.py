@@ -14,7 +14,7 @@ from oracle.properties.records import Result
 from oracle.reports import accounts, evidence, matrix, plots, saved
 from oracle.reports.documents import Location
 from oracle.reports.report import Report, blocks
-from oracle.reports.text import clipped, one_line, plural, printable
+from oracle.writing.text import clipped, one_line, plural, printable
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 

@@ -12,7 +12,7 @@ from oracle.core.errors import InputError
 from oracle.properties.records import Result
 from oracle.reports import svg
 from oracle.reports.report import STATUSES
-from oracle.reports.text import one_line
+from oracle.writing.text import one_line
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 860, 380, 84, 40, 326
 NAMED_LINES, MOST_LINES, LINE_HEIGHT = 8, 200, 14  # plot.css has a colour for each named line.

@@ -10,7 +10,7 @@ from typing import Any
 
 from oracle.properties.findings import group
 from oracle.properties.records import Finding, Result, Status
-from oracle.reports.text import plural
+from oracle.writing.text import plural
 
 STATUSES: tuple[Status, ...] = ("pass", "fail", "error", "unconverged", "undecided", "skip")
 DECLINED = "declined"  # The cause of a skip for which the solver was asked, and raised Unsupported.

@@ -10,10 +10,11 @@ from oracle.core.errors import InputError
 from oracle.core.storage import write_text
 from oracle.properties.records import Check, Finding, Result
 from oracle.reports import documents
-from oracle.reports.documents import Location, plain, take, take_list
+from oracle.reports.documents import Location, take, take_list
 from oracle.reports.encoding import decode_result, encode_result
 from oracle.reports.report import Report
-from oracle.reports.text import printable
+from oracle.writing.strict_json import plain
+from oracle.writing.text import printable
 
 REPORT_FILE, PAGE_FILE, FAILURES_FOLDER = "report.json", "report.html", "failures"
 _TEXT_FIELDS = ("solver", "version", "suite_version", "selection", "stopped", "date")

@@ -10,7 +10,7 @@ from oracle.properties.records import Result
 from oracle.reports import accounts, matrix, pages, svg
 from oracle.reports.changes import Changes
 from oracle.reports.report import STATUSES, Report
-from oracle.reports.text import one_line, plural, table
+from oracle.writing.text import one_line, plural, table
 
 COLUMNS = ("solver", "verdict", *STATUSES, "findings", "median excess")
 LISTED_CHANGES = 30  # Under each heading, on a terminal.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import resources
 from xml.etree.ElementTree import Element, tostring
 
-from oracle.reports.text import printable
+from oracle.writing.text import printable
 
 MOST_TICKS = 8
 

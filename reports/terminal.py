@@ -7,7 +7,7 @@ from oracle.reports import saved
 from oracle.reports.accounts import Account, accounts, explanation, remarks, skip_reasons, tally, verdict
 from oracle.reports.documents import Location
 from oracle.reports.report import Report
-from oracle.reports.text import clipped, one_line, plural, table
+from oracle.writing.text import clipped, one_line, plural, table
 
 TOLD_IN_FULL, LISTED, SKIP_REASONS = 3, 20, 5
 _BOLD, _GREEN, _RED = "1", "1;32", "1;31"

@@ -1,7 +1,6 @@
 """The `enet-oracle` command. Exit codes: 0 passed, 1 did not pass, 2 could not run.
 
-Each command is a module here with `add_arguments(parser)` and `run(args) -> int`. Only the chosen one is imported,
-and it imports the numerical code inside `run`, so that --help answers at once.
+`commands` has a module for each command. The modules beside it hold the options and output that commands share.
 """
 
 import argparse
@@ -34,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         if words[:1] == [name]:
-            module = import_module(f"oracle.cli.{name.replace('-', '_')}")
+            module = import_module(f"oracle.cli.commands.{name.replace('-', '_')}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(words)

@@ -17,9 +17,9 @@ from oracle.files.coefficients import as_csv
 from oracle.files.model import Model
 from oracle.files.names import listing
 from oracle.files.terms import INTERCEPT
-from oracle.reports.documents import plain
 from oracle.reports.plots import path_plot
-from oracle.reports.text import one_line, plural, printable, table
+from oracle.writing.strict_json import plain
+from oracle.writing.text import one_line, plural, printable, table
 
 MOST_ROWS, WIDTH = 40, 110
 ROLES = {"y": "response", "X": "predictors", "weights": "weights", "offset": "offset", "strata": "strata"}

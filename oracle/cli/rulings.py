@@ -12,7 +12,7 @@ from oracle.core import kkt
 from oracle.files.judging import Ruling
 from oracle.files.model import Model
 from oracle.files.submission import Submission
-from oracle.reports.text import one_line, table
+from oracle.writing.text import one_line, table
 
 ENTRY = re.compile(r"\b(coef|intercept)\[(\d+)(?:, (\d+))?\]")
 

@@ -11,7 +11,7 @@ import pytest
 from runner_solvers import FEW, doubles_lambda, has_ended, outcomes, right
 
 import oracle
-from oracle.properties import runner
+from oracle.properties.running import session
 
 
 def quickly(solver, **options):
@@ -121,8 +121,8 @@ def test_a_solver_that_hangs_everywhere_ends_the_run():
 
 
 def test_a_solver_that_hangs_too_often_ends_the_run(monkeypatch):
-    monkeypatch.setattr(runner, "FEWEST_DEATHS", 2)
-    monkeypatch.setattr(runner, "LOST_SECONDS", 0)
+    monkeypatch.setattr(session, "FEWEST_DEATHS", 2)
+    monkeypatch.setattr(session, "LOST_SECONDS", 0)
     calls = []
 
     def fit(X, y, lam):  # Each new worker answers once.

@@ -9,7 +9,7 @@ import pytest
 import oracle
 from oracle.core.families import FAMILIES
 from oracle.fixtures.cases import case
-from oracle.fixtures.cases_witnessed import EXACT, closed_forms, glmnet_fits
+from oracle.fixtures.cases.witnessed import EXACT, closed_forms, glmnet_fits
 from oracle.properties.catalogue import SUITE_VERSION, catalogue
 from oracle.properties.trials import TRIALS
 from oracle.solvers.capabilities import options_used

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from oracle import Answer, Solver, fast
 from oracle.conventions.rules import response_spread
-from oracle.properties.trials_entries import KINDS
+from oracle.properties.trials.entries import KINDS
 from oracle.solvers.forms import dense
 from oracle.solvers.signatures import OPTIONS
 

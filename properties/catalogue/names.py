@@ -6,7 +6,7 @@ several settings: a lasso with no intercept, or a ridge with one, must still mee
 
 from itertools import combinations, product
 
-from oracle.fixtures.cases_data import LARGE, ORDINARY
+from oracle.fixtures.cases.designs import LARGE, ORDINARY
 
 COMMON_FAMILIES = ("gaussian", "binomial", "poisson")
 

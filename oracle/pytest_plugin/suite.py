@@ -13,15 +13,15 @@ from oracle import reports
 from oracle.certification import SolverLike, subject_of
 from oracle.core.errors import InputError
 from oracle.properties.catalogue import catalogue
-from oracle.properties.findings import Shrinker
+from oracle.properties.catalogue.selection import expectations
 from oracle.properties.records import Check, Result
-from oracle.properties.runner import Session, job_for
-from oracle.properties.selection import expectations
+from oracle.properties.running.session import Session, job_for
+from oracle.properties.running.shrink import Shrinker
 from oracle.reports import saved
 from oracle.reports.accounts import SHORT_SNIPPET, describe
-from oracle.reports.documents import plain
 from oracle.reports.encoding import encode_result
-from oracle.reports.text import clipped, one_line, printable
+from oracle.writing.strict_json import plain
+from oracle.writing.text import clipped, one_line, printable
 
 
 def parametrize(

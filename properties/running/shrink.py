@@ -14,12 +14,16 @@ import numpy as np
 from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
+from oracle.properties.findings import explanations
 from oracle.properties.records import Check, Result
+from oracle.properties.running.session import Session
+from oracle.solvers.contract import CRASHED, TIMED_OUT
 from oracle.solvers.forms import dense
 
 Changes: TypeAlias = dict[str, Any]  # Arguments for Problem.replace.
 
 ATTEMPTS = 300
+SECONDS_EACH, SECONDS_IN_ALL = 8.0, 30.0  # Only a slow or badly broken solver reaches them.
 CLEAR_MARGIN = 100  # A failure that was far beyond the tolerance stays this far beyond it, so that it convinces.
 FEW_ENTRIES = 40  # Up to this many in X, numbers are also rounded one at a time.
 
@@ -28,6 +32,28 @@ _PER_COLUMN = ("penalty_factor", "lower", "upper")
 _NUMBERS = ("lam", "alpha", "X", "y", "weights", "offset", *_PER_COLUMN, "response_scale")
 _PLAIN = dict.fromkeys(("weights", "offset", *_PER_COLUMN, "response_scale", "strata", "ties", "grouped"))
 _PLAIN_SETTINGS = {"alpha": 1.0, "standardize": False}
+_NOT_REPEATED = "This input alone does not crash a new worker: an earlier call may have corrupted its memory."
+
+
+class Shrinker:
+    """Shrinks the failures of one run, within one allowance of time."""
+
+    def __init__(self) -> None:
+        self._seconds = SECONDS_IN_ALL
+
+    def steps(self, failure: Result, session: Session) -> Iterator[Result]:
+        """Ever better examples of this failure. Whoever is interrupted keeps the last."""
+        started, seconds = time.monotonic(), min(SECONDS_EACH, self._seconds)
+        too_slow = failure.cause == TIMED_OUT and session.isolated.limit > seconds / 2
+        if failure.check is None or failure.status == "undecided" or session.dead or too_slow:
+            return
+        if failure.cause == CRASHED and session.job.isolate:
+            session.close()
+            if session.run(failure.check).cause != CRASHED:
+                yield replace(failure, message=f"{failure.message}\n{_NOT_REPEATED}")
+                return
+        yield from shrink(failure, session.run, seconds)
+        self._seconds -= time.monotonic() - started
 
 
 def shrink(failure: Result, run: Callable[[Check], Result], seconds: float) -> Iterator[Result]:
@@ -50,11 +76,6 @@ def shrink(failure: Result, run: Callable[[Check], Result], seconds: float) -> I
                     yield result
                 else:
                     position += 1
-
-
-def explanations(failure: Result) -> set[str]:
-    """Its cause, and any others that would give the same answer."""
-    return {failure.cause, *failure.evidence.get("causes", ())}
 
 
 def _size(problem: Problem) -> tuple[int, int]:

@@ -5,29 +5,29 @@ from functools import cache, partial
 from inspect import Signature, signature
 
 from oracle.core.errors import InputError, NoMinimiser, NotConverged
-from oracle.properties import trials_entries, trials_fit
 from oracle.properties.laws import LAWS, Inapplicable
 from oracle.properties.records import Check, Result
-from oracle.properties.trials_examination import Examination
+from oracle.properties.trials import entries, fits
+from oracle.properties.trials.examination import Examination
 from oracle.solvers.capabilities import Capabilities
 from oracle.solvers.contract import Ask, SolverError, Unsupported
 
 # Each takes the examination, the check's problem, and the check's arguments by name.
 TRIALS: dict[str, Callable[..., object]] = {
-    "optimal": trials_fit.optimal,
-    "closed-form": trials_fit.witnessed,
-    "glmnet": trials_fit.witnessed,
-    "threshold": trials_fit.threshold,
-    "sweep": trials_fit.sweep,
-    "form": trials_fit.in_form,
-    "refit": trials_fit.refit,
-    "warm-start": trials_fit.warm_start,
-    **{f"law-{name}": partial(trials_fit.obeys, law) for name, law in LAWS.items()},
-    "lambda-max": trials_entries.lambda_max,
-    "grid": trials_entries.grid,
-    "path": trials_entries.path,
-    "predict": trials_entries.predict,
-    "descent": trials_entries.descent,
+    "optimal": fits.optimal,
+    "closed-form": fits.witnessed,
+    "glmnet": fits.witnessed,
+    "threshold": fits.threshold,
+    "sweep": fits.sweep,
+    "form": fits.in_form,
+    "refit": fits.refit,
+    "warm-start": fits.warm_start,
+    **{f"law-{name}": partial(fits.obeys, law) for name, law in LAWS.items()},
+    "lambda-max": entries.lambda_max,
+    "grid": entries.grid,
+    "path": entries.path,
+    "predict": entries.predict,
+    "descent": entries.descent,
 }
 
 

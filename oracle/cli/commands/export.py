@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from oracle.cli.report import deliver
+from oracle.cli.commands.report import deliver
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     from oracle.core.errors import InputError
     from oracle.core.families import FAMILIES
     from oracle.reports import export
-    from oracle.reports.text import plural
+    from oracle.writing.text import plural
 
     if args.schema:
         deliver(export.schema(), args.output)

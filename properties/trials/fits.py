@@ -10,7 +10,7 @@ from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.properties.laws import Inapplicable, Law
-from oracle.properties.trials_examination import HARD_TOL, WRONG, Examination, Variation
+from oracle.properties.trials.examination import HARD_TOL, WRONG, Examination, Variation
 from oracle.solvers.contract import Answer, Request
 from oracle.solvers.forms import SPARSE_FORMS, dense
 

@@ -1,4 +1,4 @@
-"""The fixed list of checks behind `certify`, pytest and the command line. docs/catalogue.md describes it."""
+"""Build the catalogue: each kind of check, on each of the cases that `names` gives it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,8 +7,8 @@ from typing import Any
 
 from oracle.core.families import FAMILIES
 from oracle.fixtures.cases import case
-from oracle.fixtures.cases_witnessed import Witnessed, closed_forms, glmnet_fits
-from oracle.properties import catalogue_names as names
+from oracle.fixtures.cases.witnessed import Witnessed, closed_forms, glmnet_fits
+from oracle.properties.catalogue import names
 from oracle.properties.laws import LAWS, Inapplicable
 from oracle.properties.records import Check
 from oracle.solvers.capabilities import options_used

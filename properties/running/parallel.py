@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from itertools import islice
 
 from oracle.properties.records import Check, Result
-from oracle.properties.runner import Job, Runner, Session
+from oracle.properties.running.session import Job, Runner, Session
 
 BATCH = 16  # Checks in one task.
 TASKS_AHEAD = 32

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     from oracle.cli import data_output as output
     from oracle.core.errors import InputError
     from oracle.files.names import listing
-    from oracle.reports.text import table
+    from oracle.writing.text import table
 
     output.require_output(args.out, "--out", (".csv", ".txt"), [args.data])
     output.require_output(args.plot, "--plot", (".svg",), [args.data])

@@ -13,8 +13,8 @@ from oracle.core.errors import InputError, NotConverged
 from oracle.core.families.base import SingleLoss
 from oracle.core.problem import Problem
 from oracle.properties.laws import Inapplicable
-from oracle.properties.trials_examination import Examination, as_json
-from oracle.properties.trials_fit import finite_lambda_max, in_form, judge_path, lambdas_for
+from oracle.properties.trials.examination import Examination, as_json
+from oracle.properties.trials.fits import finite_lambda_max, in_form, judge_path, lambdas_for
 from oracle.solvers.contract import Entry, Request
 
 ROUNDING = 1e-13  # Relative error allowed for our own sums in double precision.

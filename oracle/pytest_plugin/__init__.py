@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from oracle.pytest_ledger import Ledger
-    from oracle.pytest_support import CheckTest
+    from oracle.pytest_plugin.ledger import Ledger
+    from oracle.pytest_plugin.suite import CheckTest
 
 _LEDGER: "pytest.StashKey[Ledger]" = pytest.StashKey()
 
@@ -36,7 +36,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(tryfirst=True)  # Before -k and --deselect.
 def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config, items: list[pytest.Item]) -> None:
     if targets := config.getoption("oracle_solver"):
-        from oracle.pytest_support import collect
+        from oracle.pytest_plugin.suite import collect
 
         items.extend(collect(session, targets))
 
@@ -56,7 +56,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
 
 def _check_test(item: pytest.Item) -> "CheckTest | None":
-    support = sys.modules.get("oracle.pytest_support")
+    support = sys.modules.get("oracle.pytest_plugin.suite")
     check = item.callspec.params.get("check") if hasattr(item, "callspec") else None
     return check if support and isinstance(check, support.CheckTest) else None
 
@@ -82,7 +82,7 @@ class _Listener:
 
 def _ledger(config: pytest.Config) -> "Ledger":
     if _LEDGER not in config.stash:
-        from oracle.pytest_ledger import Ledger
+        from oracle.pytest_plugin.ledger import Ledger
 
         config.stash[_LEDGER] = Ledger(config)
     return config.stash[_LEDGER]

@@ -2,7 +2,7 @@
 
 import argparse
 
-from oracle.cli.report import add_output_arguments, chosen_format, deliver
+from oracle.cli.commands.report import add_output_arguments, chosen_format, deliver
 
 FORMATS = ("text", "markdown", "html", "svg")
 

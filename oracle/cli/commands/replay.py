@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> int:
     from oracle import reports
     from oracle.adapters.registry import BUILT_IN
     from oracle.certification import replay
-    from oracle.reports.text import one_line
+    from oracle.writing.text import one_line
 
     failure = reports.load_failure(args.file)
     if args.solver is None and args.command is None:
