@@ -90,7 +90,8 @@ class Dual(Iterative):
 
     def preconditioner(self, free: Mask, bend: Bend | None) -> Preconditioner:
         assert bend is not None
-        ridge = np.maximum(bend.diagonal, 1e-6 * self.diagonal)  # The iterations make up for this on the few others.
+        # Too slight a ridge would cancel to nothing below. The iterations make up for raising it.
+        ridge = np.maximum(bend.diagonal, np.where(bend.diagonal, 1e-11, 1e-6) * self.diagonal)
         width, blocks = self.held.width, []
         for response, curvature in enumerate(self.at.diagonal.reshape(width, -1)):
             members = np.flatnonzero(free & (self.variables % width == response) & (ridge > 0))

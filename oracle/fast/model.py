@@ -67,8 +67,8 @@ class Model:
         return full
 
     def _covering(self, held: Columns, at: Expansion, point: Point, tolerance: float) -> Hessian:
-        """A Hessian whose variables include all that are not zero or want to move."""
-        wanted = point.penalty.norms(np.abs(point.x) + np.abs(point.slope)) > 0
+        """A Hessian whose variables include all that are free, or want to move."""
+        wanted = point.penalty.norms(np.where(point.penalty.smooth(point.x), 1.0, point.slope)) > 0
         old, count = self.hessian, int(count_nonzero(wanted))
         self.factorise |= old is not None and old.struggling
         form = self._form(held, point.penalty, count, tolerance)
