@@ -30,9 +30,25 @@ def _bands(edges: Iterable[int]) -> list[slice]:
     return [slice(int(start), int(stop)) for start, stop in pairwise(edges)]
 
 
-def _on_floats(function: Callable[..., Any], tile: Matrix, by_row: Any, by_column: Any) -> Any:
+def _part(values: Array | None, index: slice | Indices) -> Array | None:
+    return None if values is None else values[..., index]
+
+
+def _shifted(tile: Matrix, shift: Array | None) -> Matrix:
+    """The tile in double precision, with `shift` taken off each stored entry of each column."""
+    tile = tile.astype(float, copy=False)
+    if shift is None:
+        return tile
+    if not is_sparse(tile):
+        return tile - shift
+    tile = tile.tocsc(copy=True)
+    tile.data -= np.repeat(shift, np.diff(tile.indptr))
+    return tile
+
+
+def _on_floats(function: Callable[..., Any], tile: Matrix, by_row: Any, by_column: Any, shift: Array | None) -> Any:
     with np.errstate(all="ignore"):
-        return function(tile.astype(float, copy=False), by_row, by_column)
+        return function(_shifted(tile, shift), by_row, by_column)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +56,12 @@ class Design:
     """The rows `rows` (all, if None) of an array, memmap, Dask array, or canonical CSC or CSR array.
 
     Rows and columns run along the last axis of every argument and result, and leading axes are batches.
+    `shift` is taken off each column, a tile at a time. It must be 0 for a sparse column that is not stored in full.
     """
 
     matrix: Matrix
     rows: Indices | None = None
+    shift: Array | None = None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -58,7 +76,8 @@ class Design:
     def direct(self) -> bool:
         """Whether one library call can take the whole matrix without copying it."""
         X = self.matrix
-        return self.sparse or (isinstance(X, np.ndarray) and X.dtype == np.float64 and X.flags.forc)
+        whole = self.sparse or (isinstance(X, np.ndarray) and X.dtype == np.float64 and X.flags.forc)
+        return whole and self.shift is None
 
     @property
     def in_memory(self) -> bool:
@@ -91,7 +110,7 @@ class Design:
         """(rows, columns, function(tile, its part of by_row, its part of by_column)), in one pass over the matrix."""
         X, cells = self.matrix, list(product(*self.grid))
         task = partial(_on_floats, function)
-        parts = [tuple(v if v is None else v[..., s] for v, s in ((by_row, r), (by_column, c))) for r, c in cells]
+        parts = [(_part(by_row, r), _part(by_column, c), _part(self.shift, c)) for r, c in cells]
         results: Iterable[Any]
         if is_dask(X):
             import dask
@@ -141,7 +160,8 @@ class Design:
             block = np.array(X[:, which].compute() if len(which) else np.empty((X.shape[0], 0)), dtype=float)
         else:
             X = np.asarray(X)
-            block = (X.take(which, axis=1) if X.flags.c_contiguous else X[:, which]).astype(float, copy=False)
+            block = X.take(which, axis=1) if X.flags.c_contiguous else X[:, which]
+        block = _shifted(block, _part(self.shift, which))
         return block if self.rows is None else block[self.rows]
 
     def _all_rows(self, values: Array) -> Array:

@@ -96,6 +96,11 @@ def test_objective_is_the_stated_one():
         ({"family": "cox", "y": np.c_[y, y > 2], "ties": "exact"}, "ties is 'exact'"),
         ({"family": "multinomial", "y": ["a"] * 6}, "1 distinct labels"),
         ({"family": "multinomial", "y": changed(y, 4, np.nan)}, "y[4] is nan"),
+        ({"family": "multinomial", "y": [*"ababa", np.nan]}, "y[5] is nan"),
+        ({"family": "multinomial", "y": np.ma.masked_equal([1, 2, 1, -9, 1, 2], -9)}, "y[3] is None"),
+        ({"family": "multinomial", "y": [1, "1", 2] * 2}, "mixes text and numbers"),
+        ({"family": "multinomial", "y": [[1], [1, 2]] * 3}, "y[0] is [1]"),
+        ({"y": [10**400] * 6}, "too large for double precision"),
         ({"family": "multinomial", "y": np.full((6, 3), 0.5)}, "add up to 1"),
         ({"family": "mgaussian"}, "must have shape (6, K)"),
         ({"family": "normal"}, "family is 'normal'"),
@@ -119,6 +124,12 @@ def test_objective_is_the_stated_one():
 def test_bad_input_is_named_with_its_place(arguments, message):
     with pytest.raises(oracle.InputError, match=re.escape(message)):
         oracle.solve(Problem(**{"X": X, "y": y, "lam": 0.1} | arguments))
+
+
+def test_indicators_and_coefficients_may_be_sparse():
+    indicators = np.eye(2)[[0, 1, 1, 0, 1, 0]]
+    dense, stored = (Problem(X, form(indicators), 0.1, family="multinomial") for form in (np.array, sparse.csr_array))
+    assert stored.objective(sparse.csc_array(np.eye(2))) == dense.objective(np.eye(2))
 
 
 def test_a_problem_is_immutable_and_detached_from_its_arguments():

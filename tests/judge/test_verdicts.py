@@ -16,6 +16,7 @@ LASSO = oracle.Problem(X, y, 1)  # Its optimum is (2, 0) with intercept 10, and 
 @pytest.mark.parametrize("small", [10**5, 0], ids=["enclosed", "screened"])
 def test_a_share_of_the_stress_run(hard, small, monkeypatch):
     monkeypatch.setattr("oracle.judge.attempts.SMALL", small)
+    monkeypatch.setattr("oracle.judge.kernel.uniqueness.FEW", small)
     counts = sum((stress.trial(seed + small, hard) for seed in range(25)), Counter())
     assert min(counts["pass"], counts["fail"]) > 70
     assert [key for key in counts if key.startswith(("wrong", "undecided"))] == []
@@ -57,6 +58,34 @@ def test_rounding_may_overstep_a_bound_and_a_loose_tolerance_may_not():
     assert not oracle.check(problem, [1 + 1e-5, 0], 10, tol=1e-2)
 
 
+@pytest.mark.parametrize("alpha", [1, 0])
+@pytest.mark.parametrize("unit", [1e-20, 1e-140])
+def test_an_overstep_that_the_penalty_sees_fails_however_small_its_column(unit, alpha):
+    problem = LASSO.replace(X=X * [1, unit], lower=0, alpha=alpha)
+    coef = oracle.solve(problem).coef[0]
+    assert oracle.check(problem, [coef, -1e-12], 10)
+    assert oracle.check(problem, [coef, -1], 10).reason == "coef[1] = -1 is beyond its bound of 0"
+
+
+@pytest.mark.parametrize("scale", [1e-10, 1e10])
+def test_an_overstep_is_measured_in_the_units_of_its_response(scale):
+    problem = oracle.Problem(X, -X * scale, 0.1, family="mgaussian", response_scale=scale, lower=0)
+    assert oracle.check(problem, -1e-12 * scale * np.eye(2))
+    assert oracle.check(problem, -0.9 * scale * np.eye(2)).status == "fail"
+
+
+@pytest.mark.parametrize(("family", "size"), [("gaussian", 1e-170), ("mgaussian", 1e-170), ("poisson", 1e-305)])
+def test_a_response_that_underflows_is_not_taken_for_a_constant(family, size):
+    problem = oracle.Problem(X, y[:, None] * size, 0, family=family)
+    with pytest.raises(oracle.InputError, match="underflows"):
+        oracle.check(problem, np.full(problem.coef_shape, 50 * size))
+
+
+def test_the_largest_weights_and_responses_do_not_overflow_the_scale():
+    problem = oracle.Problem(X, X * 1e100, 0, family="mgaussian", response_scale=1e-50, weights=np.full(4, 1e100))
+    assert null_scale(problem) == pytest.approx(1e300)
+
+
 @pytest.mark.parametrize("family", ["gaussian", "poisson", "gamma", "binomial", "probit"])
 @pytest.mark.parametrize("size", [1e3, 9.9e35, 1e308])
 def test_absurd_answers_fail(family, size):
@@ -68,6 +97,8 @@ def test_wrong_shapes_and_tolerances_are_errors():
         oracle.check(LASSO, [10, 2, 0])
     with pytest.raises(oracle.InputError, match="tol is nan"):
         oracle.check(LASSO, [2, 0], tol=np.nan)
+    with pytest.raises(oracle.InputError, match="problem is of type ndarray"):
+        oracle.check(X, y)
 
 
 def test_the_scale_and_its_floor():

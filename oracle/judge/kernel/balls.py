@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -112,9 +112,27 @@ def _blocked_dot(Z: Array, coef: Array) -> Array:
     return product
 
 
+def _row_lengths(sparse: Matrix) -> Indices:
+    """The number of entries stored in each row of a CSR or CSC array."""
+    return np.diff(sparse.indptr) if sparse.format == "csr" else np.bincount(sparse.indices, minlength=sparse.shape[0])
+
+
 def _fullest_row(sparse: Matrix) -> int:
-    """The most entries stored in one row of a CSR or CSC array."""
-    return int((np.diff(sparse.indptr) if sparse.format == "csr" else np.bincount(sparse.indices)).max(initial=0))
+    return int(_row_lengths(sparse).max(initial=0))
+
+
+def _large_means(design: Design) -> Array:
+    """A typical entry of each column whose mean would drown its products in rounding error, and 0 for the others."""
+    X, shift = design.matrix, np.zeros(design.shape[1])
+    step = 1 + X.shape[0] // 16
+    if not design.sparse:
+        full, some = np.arange(len(shift)), np.asarray(X[::step], dtype=float)
+    elif len(full := np.flatnonzero(_row_lengths(X.T) == X.shape[0])):
+        some = X[:, full][::step].toarray()
+    else:
+        return shift
+    shift[full] = np.where(abs(some[0]) > 8 * np.ptp(some, axis=0), some[0], 0.0)
+    return shift
 
 
 @dataclass(frozen=True)
@@ -222,16 +240,11 @@ class Balls(Enclosing):
         return _rounded(near.mid, 0.0, near.rad, c / (1 - c) * self.largest(near)) * unit
 
     def columns(self, sample: Sample, which: Indices, *, may_shift: bool) -> BallColumns:
-        design, shift = sample.design, np.zeros(len(which))
-        if len(which) == design.shape[1] and (design.sparse or not design.in_memory):
-            return BallColumns(design, shift)
-        block = design.columns(which)
-        if may_shift and not design.sparse:  # Large means would drown the products in rounding error.
-            some = block[:: 1 + len(block) // 16]
-            shift = np.where(abs(some[0]) > 8 * np.ptp(some, axis=0), some[0], 0.0)
-            if shift.any():
-                block -= shift
-        return BallColumns(Design(block), shift)
+        design = sample.design
+        if len(which) < design.shape[1] or (design.in_memory and not design.sparse):
+            design = Design(design.columns(which))
+        shift = _large_means(design) if may_shift and len(which) else np.zeros(len(which))
+        return BallColumns(replace(design, shift=shift) if shift.any() else design, shift)
 
     def variances(self, sample: Sample, which: Indices) -> Ball:
         return Ball(sample.moments.variance[which], sample.moments.error[which] + TINY)
