@@ -6,16 +6,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from oracle.conventions import rules
-from oracle.conventions.intercept import answer_for, penalise_intercept
 from oracle.core.arithmetic import Array, Mask
-from oracle.core.design import is_sparse
-from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.diagnosis.point import Point
 
 Scaling: TypeAlias = Literal["none", "weighted", "unweighted", "uncentred"]
-Posed: TypeAlias = tuple[Problem, Array, Array]  # A problem, and the answer in its layout.
 
 OVERSTEP = 1e-6  # Screening lets a coefficient pass a bound by this share of its size. `check` has the last word.
 
@@ -70,6 +65,10 @@ class Guess:
         return " + ".join(departure.name for departure in self.departures)
 
     @property
+    def is_weighted(self) -> bool:
+        return bool((self.data.weights != self.data.weights[0]).any())
+
+    @property
     def scale(self) -> Array:
         return self.spread * self.correction
 
@@ -86,6 +85,16 @@ class Guess:
 
     def but(self, **changes: Any) -> "Guess":
         return replace(self, **changes)
+
+    def on(self, **changes: Any) -> "Guess":
+        """The same guess under a loss with other data or options."""
+        return self.but(point=Point(self.data.replace(**changes), self.point.coef, self.point.intercept))
+
+    def with_scaling(self, scaling: Scaling) -> "Guess":
+        data = self.data.replace(weights=None) if scaling == "unweighted" else self.data
+        moments = data.sample.moments
+        square = moments.variance + moments.mean**2 if scaling == "uncentred" else moments.variance
+        return self.but(scaling=scaling, spread=np.ones(data.p) if scaling == "none" else np.sqrt(square))
 
     def noting(self, departure: Departure) -> "Guess":
         return self.but(departures=(*self.departures, departure))
@@ -144,42 +153,3 @@ class Guess:
         step = best - coef
         smooth = step * (gradient + curvature * step / 2 + l2 * (coef + step / 2))
         return np.asarray(-smooth.sum(axis=0) - (l1 * (self.size(best) - self.size(coef))).sum(axis=0))
-
-
-def pose(guess: Guess) -> Posed:
-    """The guess as a Problem. Its columns are rescaled only if no Problem on the given ones can state it."""
-    data, coef, intercept = guess.data, guess.point.coef, guess.point.intercept
-    l1, l2, factor, (lower, upper) = guess.l1, guess.l2, guess.factor, guess.box
-    changes: dict[str, Any] = {"standardize": False, "intercept": guess.intercept in ("free", "penalised")}
-    in_given_units = guess.shift is None or not data.sample.design.in_memory
-    if guess.scaling == "weighted" and in_given_units and guess.intercept != "penalised":
-        l1, l2, lower, upper = l1 * guess.correction, l2 * guess.correction**2, guess.lower, guess.upper
-        changes["standardize"] = True
-    elif guess.scaling != "none" and in_given_units and not (l1 and l2):
-        factor = factor * guess.scale ** (2 if l2 else 1)
-    elif guess.scaling != "none":
-        scale = np.where(guess.scale > 0, guess.scale, 1.0)
-        changes |= _standardised(data, scale, guess.shift, coef)
-        intercept = intercept if guess.shift is None else intercept + guess.shift @ coef
-        coef, lower, upper = (coef.T * scale).T, lower * scale, upper * scale
-    if guess.intercept == "held":
-        changes["offset"], intercept = changes.get("offset", data.offset) + intercept, np.zeros_like(intercept)
-    changes |= {"penalty_factor": factor, "lower": lower, "upper": upper}
-    changes = {name: value for name, value in changes.items() if name == "X" or np.any(value != getattr(data, name))}
-    lam, alpha = rules.from_strengths(l1, l2)
-    problem = data.replace(lam=lam, alpha=alpha, **changes)
-    if guess.intercept == "penalised":
-        problem = penalise_intercept(problem)
-    return problem, *answer_for(problem, coef, intercept)
-
-
-def _standardised(data: Problem, scale: Array, shift: Array | None, coef: Array) -> dict[str, Any]:
-    """The changes that put (X - shift) / scale in place of X."""
-    if not data.sample.design.in_memory:
-        raise InputError("rescaling the columns needs X in memory")
-    shift = np.zeros(data.p) if shift is None else shift
-    if is_sparse(data.X):  # Centring would fill it in. At this answer, an offset has the same effect.
-        return {"X": data.X.multiply(1 / scale), "offset": data.offset - shift @ coef}
-    X = data.X - shift
-    X /= scale
-    return {"X": X}

@@ -7,8 +7,8 @@ import numpy as np
 
 from oracle import fast
 from oracle.core.arithmetic import Array
-from oracle.core.design import is_sparse
 from oracle.core.errors import InputError
+from oracle.core.exact import dense
 from oracle.core.families.base import SingleLoss
 from oracle.core.moments import moments
 from oracle.diagnosis.guess import Departure, Guess
@@ -85,8 +85,7 @@ def repeats(guess: Guess, beginnings: list[Start], allowed: float) -> Iterator[G
         design, residual, miss = guess.data.sample.design, start.residual, 0.0
         active = np.flatnonzero(coef)
         for j, end in zip(active, [*active[1:], len(coef)], strict=True):
-            block = design.columns(np.array([j]))
-            column = (block.toarray() if is_sparse(block) else block)[:, 0]
+            column = dense(design.columns(np.array([j])))[:, 0]
             residual = residual - start.weights * (column - start.centre[j]) * coef[j]
             miss += misses(start, design.tdot(residual))[j + 1 : end + 1].sum()
             if not miss <= limit:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -31,9 +30,6 @@ class Point:
     data: Problem
     coef: Array
     intercept: Array
-
-    def on(self, **changes: Any) -> "Point":
-        return Point(self.data.replace(**changes), self.coef, self.intercept)
 
     @property
     def unit(self) -> Array | float:
@@ -65,10 +61,17 @@ class Point:
     @cached_property
     def refitted(self) -> "Point":
         """The same coefficients with the intercept that suits them best, if there is one."""
-        data = self.data
-        offset, no_columns = data.linear_predictor(self.coef), np.zeros((data.n, 1))
-        try:
-            rest = data.replace(X=no_columns, offset=offset, penalty_factor=None, lower=None, upper=None, lam=1.0)
-            return Point(data, self.coef, np.asarray(fast.descend(rest).intercept))
-        except InputError:
-            return self
+        intercept = best_intercept(self.data, self.coef)
+        return self if intercept is None else Point(self.data, self.coef, intercept)
+
+
+def best_intercept(problem: Problem, coef: Array) -> Array | None:
+    """The optimum of a fit that holds the coefficients in its offset. None if they are not finite, or it has none."""
+    with np.errstate(all="ignore"):
+        offset = problem.linear_predictor(coef)
+    no_columns = {"X": np.zeros((problem.n, 1)), "penalty_factor": None, "lower": None, "upper": None}
+    try:
+        held = problem.replace(offset=offset, lam=1.0, standardize=False, **no_columns)
+        return np.asarray(fast.descend(held).intercept)
+    except InputError:
+        return None

@@ -17,7 +17,8 @@ from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.diagnosis import fitted, methods, mistakes, wording
 from oracle.diagnosis.cause import NOT_FINITE, STOPPED_EARLY, UNDECIDED, UNEXPLAINED, Cause
-from oracle.diagnosis.guess import Guess, pose
+from oracle.diagnosis.guess import Guess
+from oracle.diagnosis.posing import pose
 from oracle.diagnosis.stopping import LOOSE, stopped_early
 
 TIGHT = 1e-8  # An excess that tight solvers reach: once a cause does, no more elaborate one is sought.
@@ -53,7 +54,9 @@ def causes(problem: Problem, coef: ArrayLike, intercept: ArrayLike, verdict: jud
 
 
 @dataclass(frozen=True)
-class Finding:
+class Suspect:
+    """A cause that has survived screening."""
+
     cause: Cause
     excess: float  # What the cause leaves unexplained.
     handicap: float = 1.0
@@ -71,7 +74,7 @@ class Search:
     tol: float
     excess: float
     scale: float
-    findings: list[Finding] = field(default_factory=list)
+    suspects: list[Suspect] = field(default_factory=list)
 
     @property
     def tight(self) -> float:
@@ -82,20 +85,20 @@ class Search:
         if not stated.point.coef[stated.factor > 0].any() and (emptied := self.untested(fitted.strengths)):
             # Zeros fit any penalty that is large enough, so they are no evidence for a particular one.
             return emptied + self.settled(next(self.rounds())) + self.untested(fitted.frozen)
-        for findings in self.rounds():
-            if settled := self.settled(findings):
+        for suspects in self.rounds():
+            if settled := self.settled(suspects):
                 return settled
-            self.findings += findings
-        untested = [] if self.findings else self.untested(fitted.strengths) + self.untested(fitted.frozen)
+            self.suspects += suspects
+        untested = [] if self.suspects else self.untested(fitted.strengths) + self.untested(fitted.frozen)
         if stopped_early(stated, self.excess, self.scale):
-            self.findings.append(Finding(STOPPED_EARLY, self.excess))
-        ranked = sorted(self.findings, key=lambda finding: finding.residue)
-        return untested + [finding.cause for finding in ranked if finding.residue <= RIVAL * ranked[0].residue]
+            self.suspects.append(Suspect(STOPPED_EARLY, self.excess))
+        ranked = sorted(self.suspects, key=lambda suspect: suspect.residue)
+        return untested + [suspect.cause for suspect in ranked if suspect.residue <= RIVAL * ranked[0].residue]
 
-    def settled(self, findings: list[Finding]) -> list[Cause]:
-        return [finding.cause for finding in findings if finding.excess <= self.tight]
+    def settled(self, suspects: list[Suspect]) -> list[Cause]:
+        return [suspect.cause for suspect in suspects if suspect.excess <= self.tight]
 
-    def rounds(self) -> Iterator[list[Finding]]:
+    def rounds(self) -> Iterator[list[Suspect]]:
         """What each kind of guess finds, simplest first."""
         stated = self.stated
         singles = mistakes.singles(stated)
@@ -127,8 +130,8 @@ class Search:
     def untested(self, fitter: Fitter) -> list[Cause]:
         """The first fit that has no equation to spare, and so would have suited almost any answer."""
         for fit in fitter(self.stated, NEGLIGIBLE * self.scale):
-            if self.equations(fit) <= 0 and (finding := self.confirm(fit, self.tight, doubt=wording.UNTESTED)):
-                return [finding.cause]
+            if self.equations(fit) <= 0 and (suspect := self.confirm(fit, self.tight, doubt=wording.UNTESTED)):
+                return [suspect.cause]
         return []
 
     def handicap(self, guess: Guess, odds: float) -> float:
@@ -138,13 +141,13 @@ class Search:
 
     def allowance(self, handicap: float) -> float:
         """The most excess that a guess may leave, if it is to beat every account so far."""
-        best = min([self.excess, *(finding.residue for finding in self.findings)])
+        best = min([self.excess, *(suspect.residue for suspect in self.suspects)])
         return min(max(best / handicap, EXACT), LOOSE, self.excess / 2)
 
     def may_reach(self, guess: Guess, excess: float) -> bool:
         return guess.shortfall <= SCREEN_SLACK * self.scale * excess
 
-    def weigh(self, guesses: Iterable[Guess], odds: float) -> list[Finding]:
+    def weigh(self, guesses: Iterable[Guess], odds: float) -> list[Suspect]:
         """Screen the guesses in floats, and put the most promising to the judge."""
         widest = self.allowance(1.0)
         survivors = (guess for guess in guesses if self.may_reach(guess, widest))
@@ -153,17 +156,17 @@ class Search:
             residue = max(guess.shortfall / self.scale, EXACT) * self.handicap(guess, odds)
             return residue, abs(guess.l1 - self.stated.l1)  # Among guesses that fit equally well, the mildest is first.
 
-        found: dict[str, Finding] = {}
+        found: dict[str, Suspect] = {}
         for guess in heapq.nsmallest(MOST_CHECKED, survivors, key=promise):
             handicap = self.handicap(guess, odds)
             allowed = min(self.allowance(handicap), widest)
-            if guess.name not in found and (finding := self.confirm(guess, allowed, handicap)):
-                found[guess.name] = finding
-                widest = min(widest, RIVAL * max(finding.excess, EXACT))
+            if guess.name not in found and (suspect := self.confirm(guess, allowed, handicap)):
+                found[guess.name] = suspect
+                widest = min(widest, RIVAL * max(suspect.excess, EXACT))
         return list(found.values())
 
-    def confirm(self, guess: Guess, allowed: float, handicap: float = 1.0, doubt: str = "") -> Finding | None:
-        """The guess as a finding, if `check` leaves it at most the `allowed` excess."""
+    def confirm(self, guess: Guess, allowed: float, handicap: float = 1.0, doubt: str = "") -> Suspect | None:
+        """The guess as a suspect, if `check` leaves it at most the `allowed` excess."""
         # Coefficients that hardly move the fit are nearly optimal for every heavy penalty.
         allowed = min(allowed, max(guess.effects.sum() / self.scale / RIVAL**2, self.tight))
         if not self.may_reach(guess, allowed):
@@ -179,12 +182,12 @@ class Search:
         problem, answer = (solved, (coef, intercept)) if guess.solves else (None, None)
         doubt = doubt if confirmed else wording.approximate(self.excess, excess)
         words = wording.explanation(self.stated.data, guess, problem, doubt)
-        return Finding(Cause(guess.name, problem, words, confirmed, answer), excess, handicap)
+        return Suspect(Cause(guess.name, problem, words, confirmed, answer), excess, handicap)
 
-    def repeated(self, faults: Iterable[Guess]) -> list[Finding]:
+    def repeated(self, faults: Iterable[Guess]) -> list[Suspect]:
         """Faults of method, which repeating them has confirmed."""
         words = {fault.name: wording.explanation(self.stated.data, fault, None) for fault in faults}
-        return [Finding(Cause(name, None, explanation), 0.0) for name, explanation in words.items()]
+        return [Suspect(Cause(name, None, explanation), 0.0) for name, explanation in words.items()]
 
 
 def _only_rescales(guess: Guess, stated: Guess) -> bool:

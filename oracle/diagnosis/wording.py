@@ -32,9 +32,8 @@ def _changed_settings(stated: Problem, solved: Problem) -> str:
         return ""
     if not all(np.array_equal(getattr(stated, name), getattr(solved, name)) for name in arrays):
         return ""
-    changes = [
-        f"{name}={getattr(solved, name)!r}" for name in SETTINGS if getattr(solved, name) != getattr(stated, name)
-    ]
+    settings = {name: getattr(solved, name) for name in SETTINGS}
+    changes = [f"{name}={value!r}" for name, value in settings.items() if value != getattr(stated, name)]
     if not np.allclose([solved.lam, solved.alpha], [stated.lam, stated.alpha], rtol=1e-12, atol=0):
         changes.insert(0, f"lam={solved.lam:.9g}, alpha={solved.alpha:.9g}")
     return ", ".join(changes)
@@ -46,7 +45,6 @@ def _remedies(stated: Problem, guess: Guess) -> list[str]:
         return remedies
     if not all(0 < gain < np.inf for gain in guess.gain):
         return [*remedies, "check how the solver splits lam between the two terms of the penalty"]
-    lam, alpha = from_strengths(
-        stated.lam * stated.alpha / guess.gain[0], stated.lam * (1 - stated.alpha) / guess.gain[1]
-    )
+    l1, l2 = stated.lam * stated.alpha, stated.lam * (1 - stated.alpha)
+    lam, alpha = from_strengths(l1 / guess.gain[0], l2 / guess.gain[1])
     return [*remedies, f"give this solver lam={lam:.9g}, alpha={alpha:.9g}"]
