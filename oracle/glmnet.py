@@ -104,7 +104,7 @@ def lambda_sequence(X: Any, y: Any, **args: Any) -> Array:
     first, lasso = _first_lambda(X, y, args)
     ratio = args.get("lambda_min_ratio")
     if ratio is None:
-        ratio = 1e-2 if lasso.n < lasso.p else 1e-4
+        ratio = convention.default_ratio(lasso)
     if (ratio := inputs.scalar("lambda_min_ratio", ratio, high=1.0)) == 1:
         raise InputError("lambda_min_ratio is 1, but must be less than 1")
     if args.get("family", "gaussian") in BUILT_IN:
@@ -181,10 +181,9 @@ def _proportions(y: Any, weights: Any) -> tuple[Array, Array]:
     inputs.require(counts >= 0, "y", counts, "counts must not be negative")
     totals = counts.sum(axis=1)
     given = None if weights is None else inputs.floats("weights", weights)
+    row_weights = inputs.filled("weights", given, 1.0, totals.shape, PER_ROW)
     counts = np.where(totals[:, None] > 0, counts, 1.0)  # An empty row gets no weight, so any shares will do.
-    return counts / counts.sum(axis=1, keepdims=True), totals * inputs.filled(
-        "weights", given, 1.0, totals.shape, PER_ROW
-    )
+    return counts / counts.sum(axis=1, keepdims=True), totals * row_weights
 
 
 def _listed(exclude: Any, p: int) -> Mask:

@@ -77,7 +77,7 @@ def dialect(args: argparse.Namespace) -> "Dialect":
 
 def numbers(args: argparse.Namespace, name: str) -> list[float] | None:
     """The values of an option that takes numbers or a file of them, if it was given."""
-    from oracle.files.model import read_numbers
+    from oracle.files.values import read_numbers
 
     text = getattr(args, name)
     return None if text is None else read_numbers(_option(name), text, dialect(args))
@@ -88,7 +88,8 @@ def load(args: argparse.Namespace) -> "Model":
 
     from oracle.files.data import Roles, select
     from oracle.files.formats import read_table
-    from oracle.files.model import Model, family_name, per_predictor
+    from oracle.files.model import Model, family_name
+    from oracle.files.values import per_predictor
 
     family = family_name(args.family or "gaussian", args.convention)
     roles = Roles(**{role.name: getattr(args, role.name) for role in fields(Roles)})

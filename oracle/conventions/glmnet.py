@@ -31,6 +31,11 @@ def spread(problem: Problem, family_object: bool = False) -> float:
     return float(rules.response_spread(problem.y, problem.weights, problem.offset, centred=problem.intercept))
 
 
+def default_ratio(problem: Problem) -> float:
+    """Where a path ends, as a share of its first lambda."""
+    return 1e-2 if problem.n < problem.p else 1e-4
+
+
 def read_factors(penalty_factor: ArrayLike | None, p: int) -> tuple[Array, Mask]:
     """Finite factors, and the columns that an infinite one excludes. A negative factor counts as 0."""
     given = None if penalty_factor is None else inputs.floats("penalty_factor", penalty_factor)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -84,25 +85,37 @@ def _match_terms(source: str, grid: Grid, data: Data, reading: Reading) -> terms
         ) from None
 
 
+class _Evidence(NamedTuple):
+    """The signs that a grid has one term to a row, the weightiest first."""
+
+    own_names: bool  # Some row has a predictor's name.
+    plausible: bool  # It has the right shape, or a row such as (Intercept) that cannot be a numbered fit.
+    named_rows: int
+    classes_above: bool
+
+
 def _terms_down(source: str, grid: Grid, predictors: Names, outputs: Names) -> Grid:
     """The grid with one term to a row. Names decide, or else only one way round has the right shape."""
     p, K = len(predictors.names), len(outputs.names) or 1
 
-    def evidence(way: Grid) -> tuple[bool, bool, int, bool]:
+    def evidence(way: Grid) -> _Evidence:
         rows, columns = way.rows or [], way.columns or []
         named = [label for label in rows if terms.is_term(label, predictors) or terms.is_lambda(label, predictors)]
         has_shape = len(way.numerals) in (p, p + 1) and way.numerals.shape[1] % K == 0
-        own_names = sum(bool(predictors.matches(label)) for label in rows if not label.isdigit())
-        classes_above = bool(columns) and not counts_from(columns, 0) and all(map(outputs.matches, columns))
-        return own_names > 0, has_shape or any(not re.search(r"\d", name) for name in named), len(named), classes_above
+        return _Evidence(
+            own_names=any(predictors.matches(label) for label in rows if not label.isdigit()),
+            plausible=has_shape or any(not re.search(r"\d", name) for name in named),
+            named_rows=len(named),
+            classes_above=bool(columns) and not counts_from(columns, 0) and all(map(outputs.matches, columns)),
+        )
 
     down, along = evidence(grid), evidence(grid.transposed())
-    if down == along and down[1] and grid.numerals.size > 1:
+    if down == along and down.plausible and grid.numerals.size > 1:
         rows, columns = grid.numerals.shape
         raise InputError(
             f"{source} has {rows} rows and {columns} columns, so the {p} predictors could run either way: name them"
         )
-    is_row = not (down[1] or along[1]) and len(grid.numerals) == 1
+    is_row = not (down.plausible or along.plausible) and len(grid.numerals) == 1
     return grid.transposed() if along > down or (along == down and is_row) else grid
 
 

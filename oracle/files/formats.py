@@ -1,5 +1,6 @@
 """Choose a reader by the file's extension. Parquet, numpy's files and svmlight are read here."""
 
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -15,6 +16,7 @@ from oracle.files.table import Dialect, Table, placeholders
 
 PARQUET = (".parquet", ".pq", ".parq")
 SVMLIGHT = (".svm", ".svmlight", ".libsvm")
+SVMLIGHT_ENTRY = re.compile(r"\d+:")
 UNREADABLE = (".xlsx", ".xls", ".ods", ".rds", ".rdata", ".rda", ".pkl", ".pickle", ".joblib", ".feather", ".zip")
 NAME_ARRAYS = ("feature_names", "columns", "names")
 MOST_FEATURES = 10**7  # An svmlight index costs the file nothing to overstate.
@@ -41,7 +43,8 @@ def read_table(path: Path, dialect: Dialect) -> Table:
     if extension in (".npz", ".npy"):
         return _read_npz(path)
     table = read_delimited(path, dialect)
-    if ":" in table.names[-1] and table.names[-1].split(":")[0].isdigit() and table.names[0][:1] in "+-0123456789":
+    starts_with_a_label = table.names[0][:1] in "+-0123456789"
+    if starts_with_a_label and SVMLIGHT_ENTRY.match(table.names[-1]):
         raise InputError(f"{path} looks like an svmlight file: add --format svmlight")
     return table
 
@@ -67,9 +70,9 @@ def read_arrays(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             stored = np.load(file, allow_pickle=False)
-            return (
-                {"": stored} if isinstance(stored, np.ndarray) else {name: np.asarray(stored[name]) for name in stored}
-            )
+            if isinstance(stored, np.ndarray):
+                return {"": stored}
+            return {name: np.asarray(stored[name]) for name in stored}
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         if "Object arrays" in str(error):
             raise InputError(

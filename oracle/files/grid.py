@@ -127,17 +127,17 @@ def _from_table(table: Table, headed: bool, predictors: Names) -> Grid:
     if not readable.all():
         row, k = np.argwhere(~readable)[0]
         raise InputError(f"{table.place(row, numeric[k])}: {numerals.complaint(written[row, k], table.decimal)}")
-    notes = table.notes + [
-        f"{table.place(i, numeric[k])} is {written[i, k]}" for i, k in np.argwhere(~np.isfinite(values))[:1]
-    ]
+    notes = list(table.notes)
+    if not np.isfinite(values).all():
+        row, k = np.argwhere(~np.isfinite(values))[0]
+        notes.append(f"{table.place(row, numeric[k])} is {written[row, k]}")
     terms_in = {j: sum(terms.is_term(label, predictors) for label in cells) for j, cells in labels.items()}
     naming = max((j for j in labels if terms_in[j] or j < numeric[0]), key=terms_in.__getitem__, default=None)
     if unused := [table.names[j] for j in labels if j != naming and table.names[j]]:
         notes.append(f"not used: {listing(unused)}")
     headings = [table.names[j] for j in numeric] if headed else None
-    return Grid(
-        numerals.normalised(written, table.decimal), None if naming is None else labels[naming], headings, notes
-    )
+    rows = None if naming is None else labels[naming]
+    return Grid(numerals.normalised(written, table.decimal), rows, headings, notes)
 
 
 def _written(array: Any) -> Cells:

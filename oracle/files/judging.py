@@ -11,9 +11,11 @@ from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.core.solution import Solution
+from oracle.diagnosis.point import best_intercept
 from oracle.files.coefficients import Fit
 from oracle.files.model import Model
 from oracle.files.rounding import aligned_intercept, rounded_from_optimal
+from oracle.files.terms import stacked
 
 DISTINCT_CONVENTIONS = (None, "glmnet", "sklearn", "sklearn-liblinear", "statsmodels")
 FAR_BETTER, LOOSE = 1e3, 1e-4  # A failure under another convention is mentioned if it is this much smaller, and small.
@@ -69,25 +71,17 @@ def _rule(model: Model, fit: Fit, lam: float, tol: float, near: Solution | None)
     optimum = model.terms(best.coef, aligned_intercept(problem, best, answer[1]))
     ruling = Ruling(fit, lam, problem, terms, verdict, problem.objective(*answer), optimum, best)
     if verdict.status == "fail" and fit.precision and np.isfinite(terms).all():
-        stacked = np.concatenate([answer[1][None], answer[0]])
-        for way, radius in fit.precision.radii(stacked).items():
-            if rounded_from_optimal(problem, stacked, radius, best, tol, free_intercept=supplied):
+        judged = stacked(*answer)
+        for way, radius in fit.precision.radii(judged).items():
+            if rounded_from_optimal(problem, judged, radius, best, tol, free_intercept=supplied):
                 return replace(ruling, rounding=way)
     return ruling
 
 
 def _with_best_intercept(problem: Problem, terms: Array) -> Array:
-    """The same coefficients, with the intercept that is optimal for them: a fit that holds them in its offset."""
-    if not problem.intercept:
-        return terms
-    with np.errstate(all="ignore"):
-        offset = problem.linear_predictor(terms[1:])
-    unbounded = dict.fromkeys(("penalty_factor", "lower", "upper"))
-    try:
-        held = problem.replace(X=np.zeros((problem.n, 1)), offset=offset, lam=1.0, standardize=False, **unbounded)
-        return np.concatenate([np.asarray(fast.descend(held).intercept)[None], terms[1:]])
-    except InputError:  # The coefficients are not finite, or no intercept is optimal. The judge reports either.
-        return terms
+    """Where no intercept is best, the terms stay as they are, and the judge says why."""
+    intercept = best_intercept(problem, terms[1:]) if problem.intercept else None
+    return terms if intercept is None else stacked(terms[1:], intercept)
 
 
 def _diagnosed(model: Model, ruling: Ruling) -> Ruling:

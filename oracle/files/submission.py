@@ -7,6 +7,8 @@ import numpy as np
 from oracle.core.errors import InputError
 from oracle.files.coefficients import Fit
 from oracle.files.model import Model
+from oracle.files.terms import stacked
+from oracle.writing.text import plural
 
 SAME_LAMBDA = 1e-5  # Relative. A heading may give lambda to six digits only.
 
@@ -48,8 +50,8 @@ def _with_lambdas(
         return list(zip(fits, stated, strict=True))
     if not labelled:
         raise InputError(
-            f"{source} holds {len(fits)} {'fits' if fits[1:] else 'fit'}, but --lam has {len(stated)} "
-            f"{'values' if stated[1:] else 'value'}. Give one lambda for each fit, or choose one fit with --column"
+            f"{source} holds {plural(len(fits), 'fit')}, but --lam has {plural(len(stated), 'value')}. "
+            "Give one lambda for each fit, or choose one fit with --column"
         )
     nearest = [int(np.argmin(np.abs(np.array(own) - lam))) for lam in stated]
     for lam, i in zip(stated, nearest, strict=True):
@@ -64,9 +66,8 @@ def _with_intercept(fits: list[Fit], stated: list[float] | None, model: Model, n
     source, shape = fits[0].source, (len(fits), *fits[0].terms.shape[1:])
     if fits[0].has_intercept or not model.has_intercept:
         if stated is not None:
-            notes.append(
-                "--intercept-value is not used: " + ("it has its own" if model.has_intercept else "the model has none")
-            )
+            reason = "it has its own" if model.has_intercept else "the model has none"
+            notes.append(f"--intercept-value is not used: {reason}")
         return fits
     if stated is None:
         if model.penalised_intercept:
@@ -77,6 +78,6 @@ def _with_intercept(fits: list[Fit], stated: list[float] | None, model: Model, n
         raise InputError(f"--intercept-value has {len(stated)} values, but {source} needs {np.prod(shape)}")
     notes.append("the intercept is from --intercept-value")
     return [
-        replace(fit, terms=np.concatenate([intercept[None], fit.terms[1:]]), has_intercept=True)
+        replace(fit, terms=stacked(fit.terms[1:], intercept), has_intercept=True)
         for fit, intercept in zip(fits, np.reshape(stated, shape), strict=True)
     ]

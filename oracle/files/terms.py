@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oracle.core.arithmetic import Indices
+from oracle.core.arithmetic import Array, Indices
 from oracle.core.errors import InputError
 from oracle.files.names import Names, counts_from, listing
 
@@ -21,6 +21,11 @@ class Terms:
 
     places: Indices
     how: str
+
+
+def stacked(coef: Array, intercept: Array | float) -> Array:
+    """A fit's terms as one array, (1 + p,) or (1 + p, K), with the intercept first."""
+    return np.concatenate([np.broadcast_to(intercept, (1, *coef.shape[1:])), coef])
 
 
 def is_lambda(label: str, predictors: Names) -> bool:
