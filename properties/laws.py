@@ -11,12 +11,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from oracle.conventions.rules import from_strengths
 from oracle.core.arithmetic import Array, Indices
+from oracle.core.families import FAMILIES
 from oracle.core.problem import Problem
 from oracle.solvers.forms import dense
 
 MOST_REPEATS = 100  # Of one row: heavier weights would make a huge problem.
-QUADRATIC = ("gaussian", "mgaussian")
+QUADRATIC = tuple(name for name, loss in FAMILIES.items() if loss.quadratic)
 
 
 class Inapplicable(Exception):
@@ -81,9 +83,8 @@ def shift_x(problem: Problem, c: float) -> Twin:
     shift = np.resize([-c / 2, c / 4], problem.p)
     absorbed = shift * problem.intercept
     shifted = problem.replace(X=dense(problem.X) + shift)
-    return Twin(
-        "adding constants to the columns moves only the intercept", shifted, lambda b, b0: (b, b0 - absorbed @ b)
-    )
+    change = "adding constants to the columns moves only the intercept"
+    return Twin(change, shifted, lambda b, b0: (b, b0 - absorbed @ b))
 
 
 def shift_y(problem: Problem, c: float) -> Twin:
@@ -204,8 +205,8 @@ def _require_level(problem: Problem) -> None:
 
 
 def _strengthened(problem: Problem, l1_gain: float, l2_gain: float) -> Problem:
-    l1, l2 = problem.alpha * l1_gain, (1 - problem.alpha) * l2_gain
-    return problem.replace(lam=problem.lam * (l1 + l2), alpha=l1 / (l1 + l2))
+    gain, alpha = from_strengths(problem.alpha * l1_gain, (1 - problem.alpha) * l2_gain)
+    return problem.replace(lam=problem.lam * gain, alpha=alpha)
 
 
 def _box(problem: Problem, gain: float | Array) -> dict[str, Any]:

@@ -7,6 +7,12 @@ from typing import Any, Literal, TypeAlias
 from oracle.core.problem import Problem
 
 Status: TypeAlias = Literal["pass", "fail", "unconverged", "error", "skip", "undecided"]
+STATUSES: tuple[Status, ...] = ("pass", "fail", "error", "unconverged", "undecided", "skip")  # As reports list them.
+DECLINED = "declined"  # The cause of a skip for which the solver was asked, and raised Unsupported.
+
+# Excess allowed. Correct solvers at tight settings stay far below the first, which still shows a lambda off by 0.1%.
+ORDINARY_TOL = 1e-8
+HARD_TOL = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +25,10 @@ class Check:
     hard: bool = False
     features: tuple[str, ...] = ()  # The options and traits that it exercises: the rows of the report's matrix.
     arguments: Mapping[str, Any] = field(default_factory=dict)  # Plain JSON values.
+
+    @property
+    def tol(self) -> float:
+        return HARD_TOL if self.hard else ORDINARY_TOL
 
 
 @dataclass(frozen=True, eq=False)

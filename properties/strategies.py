@@ -17,12 +17,13 @@ from oracle.core.errors import InputError
 from oracle.core.existence import require_minimiser
 from oracle.core.families import FAMILIES
 from oracle.core.problem import Problem
-from oracle.properties.catalogue.checks import PATHS, STARTS, UNTIDY_FORMS
+from oracle.properties.catalogue.checks import PATHS, STARTS
 from oracle.properties.laws import LAWS, Inapplicable
 from oracle.properties.records import Check
 from oracle.properties.trials.entries import KINDS
 from oracle.solvers.capabilities import Capabilities
 from oracle.solvers.contract import Request
+from oracle.solvers.forms import UNTIDY_FORMS
 
 COMMON_OPTIONS = ("alpha", "weights", "offset", "penalty_factor", "standardize", "lower", "upper")
 OPTIONS = (*COMMON_OPTIONS, "power", "grouped", "response_scale", "strata", "ties")
@@ -144,10 +145,8 @@ def _responses(draw: st.DrawFn, family: str, n: int) -> Array:
         case "gamma":
             return draw(_arrays(st.integers(1, 9), n))
         case "cox":
-            time, status = (
-                draw(_arrays(st.integers(1, 5), n)),
-                np.append(1, 1 - draw(_arrays(st.integers(0, 1), n - 1))),
-            )
+            time = draw(_arrays(st.integers(1, 5), n))
+            status = np.append(1, 1 - draw(_arrays(st.integers(0, 1), n - 1)))
             start = [np.floor(time * draw(_arrays(st.integers(0, 2), n)) / 3)] if draw(st.booleans()) else []
             return np.column_stack([*start, time, status])
         case _:  # Labels or counts. Were they all the same, there might be no minimiser.

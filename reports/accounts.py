@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracle.core.problem import Problem
-from oracle.properties.records import Finding, Result, Status
+from oracle.properties.records import STATUSES, Finding, Result, Status
 from oracle.reports import evidence, saved
 from oracle.reports.documents import Location
-from oracle.reports.report import STATUSES, Report, blocks
+from oracle.reports.report import Report, blocks
 from oracle.reports.snippet import assignments, code, snippet
 from oracle.solvers.capabilities import options_used
 from oracle.writing.strict_json import plain
@@ -107,7 +107,7 @@ class Account:
 
     @property
     def small(self) -> bool:
-        return self.problem is not None and self.problem.n * self.problem.p <= SHORT_SNIPPET
+        return is_small(self.smallest)
 
     @property
     def replay(self) -> str:
@@ -125,6 +125,12 @@ def accounts(report: Report, folder: Location | None) -> list[Account]:
     return sorted(told, key=lambda account: (not account.blocking, account.smallest.status not in ("fail", "error")))
 
 
+def is_small(result: Result) -> bool:
+    """Whether its input is short enough to print as code."""
+    problem = evidence.asked(result)
+    return problem is not None and problem.n * problem.p <= SHORT_SNIPPET
+
+
 def describe(problem: Problem) -> str:
     options = [name for name in options_used(problem) if name != "alpha"]
     if not problem.intercept and problem.family != "cox":
@@ -134,7 +140,9 @@ def describe(problem: Problem) -> str:
 
 
 def verdict(report: Report) -> str:
-    return "passed" if report.passed else "not passed" if report.complete else "incomplete"
+    if not report.complete:
+        return "incomplete"
+    return "passed" if report.passed else "not passed"
 
 
 def explanation(report: Report) -> str:

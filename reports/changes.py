@@ -65,13 +65,18 @@ def changes(before: Report, after: Report) -> Changes:
     for name in later | earlier:
         old, new = earlier.get(name), later.get(name)
         if heading := _heading(old, new):
-            cause = "" if new is None else new.message if new.status == "skip" else new.cause
-            groups[heading].append(Change(name, _status(old), _status(new), one_line(cause, 80)))
+            groups[heading].append(Change(name, _status(old), _status(new), _cause(new)))
     return Changes(before, after, {heading: group for heading, group in groups.items() if group})
 
 
 def _status(result: Result | None) -> str:
     return "absent" if result is None else result.status
+
+
+def _cause(result: Result | None) -> str:
+    if result is None:
+        return ""
+    return one_line(result.message if result.status == "skip" else result.cause, 80)
 
 
 def _heading(old: Result | None, new: Result | None) -> str | None:

@@ -7,9 +7,8 @@ import numpy as np
 from oracle.core.design import is_sparse
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
-from oracle.properties.records import Check, Result
+from oracle.properties.records import STATUSES, Check, Result
 from oracle.reports.documents import take, take_list
-from oracle.reports.report import STATUSES
 from oracle.writing.strict_json import numbers, plain
 
 LONGEST_SIDE = 10**7  # Of a sparse X, whose shape costs the file nothing to overstate.
@@ -47,9 +46,8 @@ def _decode_sparse(record: Any) -> Any:
 
 
 def encode_check(check: Check) -> dict[str, Any]:
-    return {name: plain(value) for name, value in vars(check).items() if name != "problem"} | {
-        "problem": encode_problem(check.problem)
-    }
+    record = {name: plain(value) for name, value in vars(check).items() if name != "problem"}
+    return record | {"problem": encode_problem(check.problem)}
 
 
 def decode_check(record: Any) -> Check:

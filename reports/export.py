@@ -11,7 +11,6 @@ from oracle.core.errors import NoMinimiser, Unprovable
 from oracle.core.problem import Problem
 from oracle.properties.catalogue import SUITE_VERSION, catalogue
 from oracle.properties.records import Check
-from oracle.properties.trials.examination import HARD_TOL, ORDINARY_TOL
 from oracle.reports import documents
 from oracle.reports.encoding import encode_problem
 from oracle.writing.strict_json import plain
@@ -34,9 +33,9 @@ def schema() -> str:
 
 
 def vector(check: Check) -> dict[str, Any]:
-    tol = HARD_TOL if check.hard else ORDINARY_TOL
-    record = {"id": check.id, "hard": check.hard, "features": check.features, "tolerance": tol}
-    return dict(plain(record | {"problem": encode_problem(_spelled_out(check.problem))} | _solved(check.problem, tol)))
+    record = {"id": check.id, "hard": check.hard, "features": check.features, "tolerance": check.tol}
+    record["problem"] = encode_problem(_spelled_out(check.problem))
+    return dict(plain(record | _solved(check.problem, check.tol)))
 
 
 def _spelled_out(problem: Problem) -> Problem:

@@ -86,12 +86,11 @@ def _download(account: accounts.Account) -> str:
 
 def _path(report: Report) -> tuple[Result, str] | None:
     """The most telling path in the run, and its picture: a wrong one if there is any, and then the longest."""
-    paths = []
-    for result in report.results:
-        path = evidence.arrays(result.evidence.get("path"), "lambdas", "given", "expected")
-        if len(path) == 3:
-            paths.append((not blocks(result), result.hard, -path["lambdas"].size, result, path))
-    for *_, result, path in sorted(paths, key=lambda entry: entry[:3]):
+    fields = ("lambdas", "given", "expected")
+    paths = {result: evidence.arrays(result.evidence.get("path"), *fields) for result in report.results}
+    whole = [result for result, path in paths.items() if len(path) == len(fields)]
+    for result in sorted(whole, key=lambda result: (not blocks(result), result.hard, -paths[result]["lambdas"].size)):
+        path = paths[result]
         try:
             return result, plots.path_plot(path["lambdas"], path["expected"], given=path["given"], title=result.id)
         except InputError:  # The solver's path has another shape than the true one.

@@ -1,6 +1,7 @@
 """Coefficient paths, and accuracy against the tolerance, as SVG."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -9,9 +10,8 @@ from numpy.typing import ArrayLike
 from oracle.core import inputs
 from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError
-from oracle.properties.records import Result
+from oracle.properties.records import STATUSES, Result
 from oracle.reports import svg
-from oracle.reports.report import STATUSES
 from oracle.writing.text import one_line
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 860, 380, 84, 40, 326
@@ -82,30 +82,40 @@ def _end_labels(ends: list[tuple[float, str, str]], x: float) -> list[Element]:
 
 def accuracy_plot(results: Iterable[Result]) -> str:
     """Each judged answer's excess, sorted within each tolerance, under a line at that tolerance. Empty if none."""
-    # The proved side of the interval: a pass is at most this far from optimal, and a wrong answer at least.
-    judged = [
-        (r.tol, r.excess[1] if r.status in ("pass", "undecided") else r.excess[0], r)
-        for r in results
-        if r.excess is not None and r.tol is not None
-    ]
-    if not judged:
+    points = sorted(_points(results), key=lambda point: (point.tol, point.excess))
+    if not points:
         return ""
-    points = sorted(((tol, np.nan_to_num(excess, nan=np.inf), r) for tol, excess, r in judged), key=lambda p: p[:2])
-    highest = max(max(tol, excess) for tol, excess, _ in points)
+    highest = max(max(point.tol, point.excess) for point in points)
     x = svg.Axis(0, len(points), LEFT, WIDTH - 24)
     y = svg.Axis(SMALLEST_EXCESS, max(min(highest, LARGEST_EXCESS / 10), 1e-8) * 10, BOTTOM, TOP, log=True)
     parts = svg.left_axis(x, y, "excess over the optimum")
-    parts.append(
-        svg.label(f"{len(points):,} answers, by tolerance and then by excess", WIDTH / 2, BOTTOM + 28, "middle")
-    )
-    parts += svg.legend([status for status in STATUSES if any(r.status == status for *_, r in points)], LEFT, 18)
-    parts += _tolerance_steps([tol for tol, _, _ in points], x, y)
+    caption = f"{len(points):,} answers, by tolerance and then by excess"
+    parts.append(svg.label(caption, WIDTH / 2, BOTTOM + 28, "middle"))
+    shown = {point.status for point in points}
+    parts += svg.legend([status for status in STATUSES if status in shown], LEFT, 18)
+    parts += _tolerance_steps([point.tol for point in points], x, y)
     # One dot to a pixel and status: thousands of results would otherwise bloat the page.
-    dots = {(round(x(i + 0.5)), round(y(excess)), r.status): (excess, r) for i, (_, excess, r) in enumerate(points)}
-    for (cx, cy, status), (excess, result) in dots.items():
-        tip = svg.tooltip(f"{result.id}: {excess:.1e}")
+    dots = {(round(x(i + 0.5)), round(y(point.excess)), point.status): point for i, point in enumerate(points)}
+    for (cx, cy, status), point in dots.items():
+        tip = svg.tooltip(f"{point.id}: {point.excess:.1e}")
         parts.append(svg.element("circle", f"dot {status}", tip, cx=cx, cy=cy, r=2.6))
     return svg.picture("Accuracy reached against the tolerance", WIDTH, HEIGHT - 10, parts)
+
+
+class _Point(NamedTuple):
+    id: str
+    status: str
+    tol: float
+    excess: float
+
+
+def _points(results: Iterable[Result]) -> Iterator[_Point]:
+    """The proved side of each interval: a pass is at most this far from optimal, and a wrong answer at least."""
+    for result in results:
+        if result.excess is not None and result.tol is not None:
+            low, high = result.excess
+            excess = high if result.status in ("pass", "undecided") else low
+            yield _Point(result.id, result.status, result.tol, np.nan_to_num(excess, nan=np.inf))
 
 
 def _tolerance_steps(tolerances: list[float], x: svg.Axis, y: svg.Axis) -> list[Element]:

@@ -9,11 +9,9 @@ from importlib import metadata
 from typing import Any
 
 from oracle.properties.findings import group
-from oracle.properties.records import Finding, Result, Status
+from oracle.properties.records import DECLINED, STATUSES, Finding, Result, Status
 from oracle.writing.text import plural
 
-STATUSES: tuple[Status, ...] = ("pass", "fail", "error", "unconverged", "undecided", "skip")
-DECLINED = "declined"  # The cause of a skip for which the solver was asked, and raised Unsupported.
 FEWEST_PASSES = 20  # Of the whole suite. The narrowest signature, fit(X, y, lam), is offered several times as many.
 LEAST_SHARE = 0.1  # Of the checks that it was asked in its best family. Below this it is picking its questions.
 

@@ -32,11 +32,8 @@ class Failure:
 
 
 def to_json(report: Report) -> str:
-    body = {
-        "passed": report.passed,
-        "reason": report.reason,
-        "counts": report.counts,
-    }  # For scripts. We recompute them.
+    # These three are for scripts: `load` works them out afresh.
+    body = {"passed": report.passed, "reason": report.reason, "counts": report.counts}
     body |= {name: plain(value) for name, value in vars(report).items() if name not in ("findings", "results")}
     body["findings"] = [
         {"cause": finding.cause, "ids": list(finding.ids), "smallest": encode_result(finding.smallest)}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from statistics import median
 from xml.etree.ElementTree import Element
 
-from oracle.properties.records import Result
+from oracle.properties.records import STATUSES, Result
 from oracle.reports import accounts, matrix, pages, svg
 from oracle.reports.changes import Changes
-from oracle.reports.report import STATUSES, Report
+from oracle.reports.report import Report
 from oracle.writing.text import one_line, plural, table
 
 COLUMNS = ("solver", "verdict", *STATUSES, "findings", "median excess")

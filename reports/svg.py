@@ -31,8 +31,8 @@ def tooltip(text: str) -> Element:
     return element("title", text=text)
 
 
-def polyline(points: Iterable[tuple[float, float]], style: str, *children: Element) -> Element:
-    return element("polyline", style, *children, points=" ".join(f"{x:.1f},{y:.1f}" for x, y in points))
+def polyline(points: Iterable[tuple[float, float]], style: str) -> Element:
+    return element("polyline", style, points=" ".join(f"{x:.1f},{y:.1f}" for x, y in points))
 
 
 def legend(styles: Iterable[str], x: float, y: float) -> list[Element]:

@@ -18,7 +18,7 @@ from oracle.properties.records import Check, Result
 from oracle.properties.running.session import Session, job_for
 from oracle.properties.running.shrink import Shrinker
 from oracle.reports import saved
-from oracle.reports.accounts import SHORT_SNIPPET, describe
+from oracle.reports.accounts import describe, is_small
 from oracle.reports.encoding import encode_result
 from oracle.writing.strict_json import plain
 from oracle.writing.text import clipped, one_line, printable
@@ -119,7 +119,7 @@ class Suite:
             self._shrunk.add(failure.cause)
             *_, smallest = failure, *self._shrinker.steps(failure, self._session)
             self._record["smallest"] = encode_result(smallest)
-            if smallest.check and smallest.check.problem.n * smallest.check.problem.p <= SHORT_SNIPPET:
+            if is_small(smallest):
                 lines.append(f"\nThe smallest input found with this cause:\n\n{reports.snippet(smallest)}")
         return printable("\n".join(filter(None, lines)))
 

@@ -65,6 +65,7 @@ class Capabilities:
 
 def options_used(problem: Problem) -> list[str]:
     """The options, but for `family` and `intercept`, that a solver must take to be given this problem."""
+    # A Tweedie problem always needs its power, whatever that is.
     defaults = _DEFAULTS | {"grouped": problem.family == "mgaussian", "power": None}
     values = {name: getattr(problem, name) for name in defaults}
     return [name for name, value in values.items() if value is not None and np.any(value != defaults[name])]

@@ -10,7 +10,8 @@ from oracle.core.arithmetic import Array, Matrix
 from oracle.core.design import is_sparse
 
 DENSE_FORMS = ("plain", "fortran", "view", "read-only", "integer", "float32")
-SPARSE_FORMS = ("csc", "csr", "unsorted", "duplicates", "explicit-zeros")
+UNTIDY_FORMS = ("unsorted", "duplicates", "explicit-zeros")  # Valid, but not in scipy's canonical format.
+SPARSE_FORMS = ("csc", "csr", *UNTIDY_FORMS)
 FORMS = (*DENSE_FORMS, *SPARSE_FORMS)
 DTYPES = {"integer": np.int64, "float32": np.float32}
 

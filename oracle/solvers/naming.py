@@ -41,9 +41,8 @@ def _from_name(name: str) -> ModuleType:
 
 def _from_file(file: Path) -> ModuleType:
     _look_in(file.parent)  # For the modules beside it.
-    name = (
-        f"_solver_file_{file.stem.replace('.', '_')}"  # Its own name may be that of a library, even one that it uses.
-    )
+    # Its own name may be that of a library, even one that it uses.
+    name = f"_solver_file_{file.stem.replace('.', '_')}"
     spec = importlib.util.spec_from_file_location(name, file)
     assert spec is not None
     assert spec.loader is not None

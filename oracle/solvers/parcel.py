@@ -1,5 +1,6 @@
 """Send an object to another process, even a closure, a notebook's function or one from a test module."""
 
+import inspect
 import pickle
 import sys
 import threading
@@ -65,7 +66,7 @@ class _SendersModules:
 
 def _running() -> set[str]:
     """The modules whose top-level code led here. To import one of them would start the whole run again."""
-    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()) if frame.f_code.co_name == "<module>")
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()) if frame.f_code.co_name == "<module>")
     return {frame.f_globals.get("__name__", "") for frame in frames}
 
 

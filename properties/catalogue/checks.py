@@ -12,7 +12,7 @@ from oracle.properties.catalogue import names
 from oracle.properties.laws import LAWS, Inapplicable
 from oracle.properties.records import Check
 from oracle.solvers.capabilities import options_used
-from oracle.solvers.forms import FORMS, SPARSE_FORMS
+from oracle.solvers.forms import FORMS, SPARSE_FORMS, UNTIDY_FORMS
 
 SUITE_VERSION = 1  # It rises when checks are added or retired. An id never changes its meaning.
 
@@ -24,7 +24,6 @@ PATHS = {
     "to-saturation": (4.0, 2.0, 1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005),
 }
 STARTS = ("sparser", "denser", "optimum", "opposite")
-UNTIDY_FORMS = ("unsorted", "duplicates", "explicit-zeros")
 
 _OPTION_FEATURES = {"penalty_factor": "factors", "lower": "bounds", "upper": "bounds", "ties": "efron"}
 
@@ -57,9 +56,9 @@ def _witnesses(family: str) -> Iterator[Check]:
 
 def _witnessed(kind: str, known: Witnessed) -> Check:
     problem = known.problem
-    options = [name.replace("_", "-") for name in (_OPTION_FEATURES.get(o, o) for o in options_used(problem))]
+    options = [_OPTION_FEATURES.get(name, name).replace("_", "-") for name in options_used(problem) if name != "alpha"]
     penalty = {0.0: "ridge", 1.0: "lasso"}.get(problem.alpha, "mixed")
-    features = tuple(dict.fromkeys([kind, penalty, *(name for name in options if name != "alpha")]))
+    features = tuple(dict.fromkeys([kind, penalty, *options]))
     arguments = {"witness": known.witness, "coef": known.coef, "intercept": known.intercept}
     return Check(f"{kind}/{problem.family}/{known.name}", kind, problem, features=features, arguments=arguments)
 

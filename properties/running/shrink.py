@@ -30,8 +30,8 @@ FEW_ENTRIES = 40  # Up to this many in X, numbers are also rounded one at a time
 _PER_ROW = ("y", "weights", "offset", "strata")
 _PER_COLUMN = ("penalty_factor", "lower", "upper")
 _NUMBERS = ("lam", "alpha", "X", "y", "weights", "offset", *_PER_COLUMN, "response_scale")
-_PLAIN = dict.fromkeys(("weights", "offset", *_PER_COLUMN, "response_scale", "strata", "ties", "grouped"))
-_PLAIN_SETTINGS = {"alpha": 1.0, "standardize": False}
+_OPTIONAL = ("weights", "offset", *_PER_COLUMN, "response_scale", "strata", "ties", "grouped")
+_PLAIN = dict.fromkeys(_OPTIONAL) | {"alpha": 1.0, "standardize": False}
 _NOT_REPEATED = "This input alone does not crash a new worker: an earlier call may have corrupted its memory."
 
 
@@ -109,7 +109,7 @@ def _same_failure(result: Result, failure: Result) -> bool:
 
 
 def _without_options(problem: Problem) -> Iterator[Changes]:
-    for name, value in (_PLAIN | _PLAIN_SETTINGS).items():
+    for name, value in _PLAIN.items():
         yield {name: value}
 
 

@@ -15,10 +15,6 @@ from oracle.properties.records import Check, Result, Status
 from oracle.solvers.capabilities import Capabilities
 from oracle.solvers.contract import Answer, Ask, Request
 
-# Excess allowed. Correct solvers at tight settings stay far below the first, which still shows a lambda off by 0.1%.
-ORDINARY_TOL = 1e-8
-HARD_TOL = 1e-4
-
 WRONG = "wrong answer"  # The cause, until a diagnosis gives a better one.
 
 _SEVERITY: dict[Status, int] = {"pass": 0, "skip": 1, "undecided": 2, "unconverged": 3, "error": 4, "fail": 5}
@@ -51,7 +47,7 @@ class Remark:
 class Examination:
     def __init__(self, check: Check, capabilities: Capabilities, ask: Ask) -> None:
         self.check, self.capabilities, self._ask = check, capabilities, ask
-        self.tol = HARD_TOL if check.hard else ORDINARY_TOL
+        self.tol = check.tol
         self.evidence: dict[str, Any] = {}
         self._remarks: list[Remark] = []
         self._excesses: list[tuple[float, float]] = []

@@ -10,7 +10,8 @@ from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.properties.laws import Inapplicable, Law
-from oracle.properties.trials.examination import HARD_TOL, WRONG, Examination, Variation
+from oracle.properties.records import HARD_TOL
+from oracle.properties.trials.examination import WRONG, Examination, Variation
 from oracle.solvers.contract import Answer, Request
 from oracle.solvers.forms import SPARSE_FORMS, dense
 

@@ -6,7 +6,7 @@ from inspect import Signature, signature
 
 from oracle.core.errors import InputError, NoMinimiser, NotConverged
 from oracle.properties.laws import LAWS, Inapplicable
-from oracle.properties.records import Check, Result
+from oracle.properties.records import DECLINED, Check, Result
 from oracle.properties.trials import entries, fits
 from oracle.properties.trials.examination import Examination
 from oracle.solvers.capabilities import Capabilities
@@ -47,7 +47,7 @@ def run_check(check: Check, capabilities: Capabilities, ask: Ask, *, diagnose: b
     except NoMinimiser as reason:
         exam.remark("skip", "no minimiser", str(reason))
     except Unsupported as reason:
-        exam.remark("skip", "declined", str(reason))
+        exam.remark("skip", DECLINED, str(reason))
     except SolverError as error:
         exam.remark("error", error.cause, str(error), output=error.output)
     except NotConverged as limit:
