@@ -6,6 +6,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,6 +24,8 @@ COMMANDS = {
     "lambda-max": "print the smallest lambda at which the fit is null",
     "path": "fit a data file along a path of lambdas",
 }
+_OPTION = re.compile(r"--[\w-]+")
+_NEGATIVE = re.compile(r"-(\.?\d|inf)", re.IGNORECASE)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"oracle.cli.commands.{name.replace('-', '_')}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    args = parser.parse_args(words)
+    args = parser.parse_args(_with_negatives_attached(words))
     if "run" in args:
         return _run(args)
     if not args.version:
@@ -45,6 +48,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     print(version("enet-oracle"))
     return 0
+
+
+def _with_negatives_attached(words: list[str]) -> list[str]:
+    """`--lower -inf` as `--lower=-inf`, since argparse would take -inf, -1e-3 and -1,0 for options."""
+    attached: list[str] = []
+    for word in words:
+        if attached and _OPTION.fullmatch(attached[-1]) and _NEGATIVE.match(word):
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
 
 
 def _run(args: argparse.Namespace) -> int:

@@ -1,7 +1,6 @@
 """The options that check, solve, lambda-max and path share, and the Model that they describe."""
 
 import argparse
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +14,6 @@ PER_PREDICTOR = {"penalty_factor": 1.0, "lower": float("-inf"), "upper": float("
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # argparse would take -inf, -1e-3 and -1,0 for options.
-    parser._negative_number_matcher = re.compile(r"-(\.?\d|inf)", re.IGNORECASE)
     parser.add_argument("data", type=Path, metavar="DATA", help="a CSV, TSV, Parquet, .npz or svmlight file")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     _add_columns(parser.add_argument_group("columns", "Separate several names with commas, or repeat the option."))

@@ -10,14 +10,12 @@ import numpy as np
 
 from oracle import conventions
 from oracle.core.arithmetic import Array
-from oracle.core.errors import InputError
 from oracle.core.solution import Solution
 from oracle.core.storage import write_text
 from oracle.files.coefficients import as_csv
 from oracle.files.model import Model
 from oracle.files.names import listing
 from oracle.files.terms import INTERCEPT
-from oracle.reports.plots import path_plot
 from oracle.writing.strict_json import plain
 from oracle.writing.text import one_line, plural, printable, table
 
@@ -61,7 +59,8 @@ def heading(model: Model, lambdas: Sequence[float] = ()) -> str:
     settings += ["intercept" if model.has_intercept else "no intercept"]
     settings += ["standardised" if unit.standardize else "not standardised", *["grouped"] * unit.grouped]
     settings += [f"with --{name.replace('_', '-')}" for name, value in model.options.items() if np.ndim(value)]
-    meaning = [f"as {name} means it: {conventions.convention(name).summary}" for name in [model.convention] if name]
+    library = model.convention
+    meaning = [f"as {library} means it: {conventions.convention(library).summary}"] if library else []
     return entry("data", size, roles + data.notes) + "\n" + entry("problem", ", ".join(settings), meaning)
 
 
@@ -98,18 +97,6 @@ def fit_record(model: Model, lam: float, solution: Solution) -> dict[str, Any]:
     return {"lam": lam, "intercept": terms[0], "coef": terms[1:], "objective": solution.objective}
 
 
-def require_output(path: Path | None, option: str, extensions: Sequence[str], inputs: Iterable[Path]) -> None:
-    """Refuse, before any work is done, a file that would be misnamed or would replace one that is being read."""
-    if path is None:
-        return
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{option} would overwrite {path}, which is an input")
-    if path.is_dir():
-        raise InputError(f"{option} must name a file, but {path} is a folder")
-    if path.suffix.lower() not in ("", *extensions):
-        raise InputError(f"{option} writes a {extensions[0]} file, but its name is {path.name}")
-
-
 def save_fits(path: Path | None, model: Model, lambdas: Sequence[float], fits: Sequence[Array]) -> str:
     if path is None:
         return ""
@@ -121,6 +108,8 @@ def save_plot(
 ) -> str:
     if path is None:
         return ""
+    from oracle.reports.plots import path_plot  # Slow to import, and seldom needed.
+
     names = [term_name(model, index) for index in np.ndindex(fits[0].shape)][fits[0][0].size :]
     picture = path_plot(
         lambdas,

@@ -14,6 +14,7 @@ from oracle.files.model import Model
 from oracle.files.submission import Submission
 from oracle.writing.text import one_line, table
 
+FAR = 0.01  # Of the largest term: a fit that passes and is this far from the optimum needs a word.
 ENTRY = re.compile(r"\b(coef|intercept)\[(\d+)(?:, (\d+))?\]")
 
 
@@ -84,8 +85,11 @@ def _named(model: Model, sentence: str) -> str:
 
     def name(match: re.Match[str]) -> str:
         index = [int(number) for number in match.groups()[1:] if number]
-        index = [0, *index] if match[1] == "intercept" else [(index[0] + 1) % (model.data.X.shape[1] + 1), *index[1:]]
-        return one_line(term_name(model, index))
+        if match[1] == "intercept":
+            return one_line(term_name(model, [0, *index]))
+        column, *output = index
+        is_intercept = column == model.data.X.shape[1]  # A penalised intercept is one more column.
+        return one_line(term_name(model, [0 if is_intercept else column + 1, *output]))
 
     return ENTRY.sub(name, sentence)
 
@@ -99,7 +103,7 @@ def _verdict(model: Model, ruling: Ruling) -> str:
         )
     elif ruling.causes:
         lines += diagnosis.describe(ruling.causes)
-        if verdict.excess[0] < np.inf:
+        if ruling.allowed:
             lines += [broken.text for broken in kkt.violations(ruling.problem, *model.answer(ruling.terms), most=1)]
         lines += _elsewhere(ruling)
     body = [wrapped(_named(model, line), "  ") for line in lines]
@@ -111,11 +115,9 @@ def _elsewhere(ruling: Ruling) -> list[str]:
         return []
     name, verdict = ruling.elsewhere
     how = "without --convention" if name is None else f"with --convention {name}"
-    return [
-        f"It passes {how}."
-        if verdict
-        else f"It nearly passes {how}: the excess falls to about {verdict.excess[0]:.1e}."
-    ]
+    if verdict:
+        return [f"It passes {how}."]
+    return [f"It nearly passes {how}: the excess falls to about {verdict.excess[0]:.1e}."]
 
 
 def _beside_optimum(model: Model, rulings: list[Ruling], in_full: bool) -> str:
@@ -127,7 +129,8 @@ def _beside_optimum(model: Model, rulings: list[Ruling], in_full: bool) -> str:
         columns = [*((_label(ruling), ruling.terms) for ruling in rulings), (title, first.optimum)]
     distance = np.max([ruling.distance for ruling in rulings], axis=0)
     lines = terms_table(model, columns, distance, "those that differ most", in_full)
-    if any(ruling.verdict and ruling.distance[1:].max() > 0.01 * np.abs(first.optimum).max() > 0 for ruling in rulings):
+    far = FAR * np.abs(first.optimum).max()
+    if far > 0 and any(ruling.verdict and ruling.distance[1:].max() > far for ruling in rulings):
         lines += "\nA fit can pass and still differ this much only if the optimum is not unique, or nearly so."
     return lines
 
@@ -161,7 +164,7 @@ def _differences(model: Model, ranked: list[Ruling]) -> list[str]:
 
 def _difference(model: Model, best: Ruling, other: Ruling) -> str:
     pair = f"{_label(best)} and {_label(other)}"
-    if other.rank[0]:
+    if not other.allowed:
         return f"{_label(other)} is not an allowed answer: {_named(model, other.verdict.reason)}."
     gaps = np.abs(best.terms - other.terms)
     if not gaps.any():

@@ -1,10 +1,9 @@
 """What `certify`, `explore` and `replay` share: naming a solver, and showing a run."""
 
 import argparse
-import os
-import sys
 from typing import TYPE_CHECKING
 
+from oracle.cli.delivery import wants_colour
 from oracle.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def subject(args: argparse.Namespace) -> "Subject":
     if (args.solver is None) == (args.command is None):
         raise InputError('name one solver: an adapter such as sklearn, pkg.module:fit, file.py:fit or --command "..."')
     if args.defaults or args.python:
-        if args.command or ":" in args.solver:
+        if args.command is not None or ":" in args.solver:
             raise InputError("--defaults and --python apply only to adapters, which `enet-oracle list` shows")
         options = (*(["--defaults"] if args.defaults else []), *(["--python", args.python] if args.python else []))
         return Subject(adapters.load(args.solver, defaults=args.defaults, python=args.python), (args.solver, *options))
@@ -58,5 +57,5 @@ def conclude(report: "Report", folder: str | None) -> int:
 
     if folder is not None:
         reports.write(report, folder)
-    print(reports.summary(report, folder, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
+    print(reports.summary(report, folder, colour=wants_colour()))
     return 0 if report.passed else 1

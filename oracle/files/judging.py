@@ -41,10 +41,15 @@ class Ruling:
     causes: list[diagnosis.Cause] = field(default_factory=list)
     elsewhere: tuple[str | None, judge.Verdict] | None = None
 
+    @property
+    def allowed(self) -> bool:
+        """Whether the answer is finite and within the bounds."""
+        return self.verdict.excess[0] < np.inf
+
     @cached_property
     def rank(self) -> tuple[bool, float]:
         """Sorts the best answer first. One that is out of bounds comes last, whatever its objective."""
-        return self.verdict.excess[0] == np.inf, np.nan_to_num(self.objective, nan=np.inf)
+        return not self.allowed, np.nan_to_num(self.objective, nan=np.inf)
 
     @property
     def distance(self) -> Array:

@@ -48,7 +48,7 @@ def test_the_json_alone_is_enough_to_replay_a_failure(capsys):
         ("report run/junit.xml", "not JSON"),
         ("report run -o out.pdf", "--format"),
         ("report run --format text -o run", "is a folder"),
-        ("report run --format text -o run/report.json", "the saved run itself"),
+        ("report run --format text -o run/report.json", "would overwrite"),
         ("compare run nowhere", "nowhere cannot be read"),
         ("compare run run run --changes", "two runs"),
         ("export --family gauss", "must be one of"),

@@ -1,4 +1,4 @@
-"""enet-oracle certify"""
+"""`enet-oracle certify`: run the conformance suite on a solver."""
 
 import argparse
 

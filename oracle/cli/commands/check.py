@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from oracle.cli import data_options
+from oracle.cli.delivery import require_output
+from oracle.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,13 +28,12 @@ def run(args: argparse.Namespace) -> int:
     from oracle.cli import data_output as output
     from oracle.cli import rulings as wording
     from oracle.core import inputs
-    from oracle.core.errors import InputError
     from oracle.files.coefficients import Reading, read_fits
     from oracle.files.judging import judge_fits
     from oracle.files.submission import submit
 
     inputs.scalar("--tol", args.tol)
-    output.require_output(args.plot, "--plot", (".svg",), [args.data, *args.coef])
+    require_output(args.plot, "--plot", [args.data, *args.coef], ".svg")
     if args.plot and len(args.coef) > 1:
         raise InputError("--plot draws the path of one file, but there are several")
     model = data_options.load(args)

@@ -2,7 +2,8 @@
 
 import argparse
 
-from oracle.cli.commands.report import add_output_arguments, chosen_format, deliver
+from oracle.cli.delivery import add_output_arguments, chosen_format, deliver
+from oracle.core.errors import InputError
 
 FORMATS = ("text", "markdown", "html", "svg")
 
@@ -19,7 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from oracle.core.errors import InputError
     from oracle.reports import scoreboard
     from oracle.reports.changes import changes
     from oracle.reports.saved import load, report_file

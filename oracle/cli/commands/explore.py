@@ -1,4 +1,4 @@
-"""enet-oracle explore"""
+"""`enet-oracle explore`: hunt for inputs that break a solver."""
 
 import argparse
 

@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from oracle.cli.commands.report import deliver
+from oracle.cli.delivery import deliver
+from oracle.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from oracle.core.errors import InputError
     from oracle.core.families import FAMILIES
     from oracle.reports import export
     from oracle.writing.text import plural

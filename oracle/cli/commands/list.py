@@ -3,6 +3,7 @@
 import argparse
 
 from oracle.adapters.registry import adapters
+from oracle.writing.text import table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +18,7 @@ def run(args: argparse.Namespace) -> int:
         rows.append((name, "no" if version is None else version, adapter.summary))
         if version is None:
             missing[name] = adapter.install
-    name_width, version_width = (max(len(row[column]) for row in rows) for column in (0, 1))
-    for name, version, summary in rows:
-        print(f"{name:{name_width}}  {version:{version_width}}  {summary}")
+    print(table(rows, left=3))
     if missing:
         print("\nTo get the rest:")
     for name, install in missing.items():

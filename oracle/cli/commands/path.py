@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from oracle.cli import data_options
+from oracle.cli.delivery import require_output
+from oracle.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +24,11 @@ def run(args: argparse.Namespace) -> int:
 
     from oracle import fast
     from oracle.cli import data_output as output
-    from oracle.core.errors import InputError
     from oracle.files.names import listing
     from oracle.writing.text import table
 
-    output.require_output(args.out, "--out", (".csv", ".txt"), [args.data])
-    output.require_output(args.plot, "--plot", (".svg",), [args.data])
+    require_output(args.out, "--out", [args.data], ".csv", ".txt")
+    require_output(args.plot, "--plot", [args.data], ".svg")
     if args.lam is not None and (args.nlambda, args.lambda_min_ratio) != (None, None):
         raise InputError("--lam gives the lambdas, so --nlambda and --lambda-min-ratio cannot be used with it")
     model = data_options.load(args)

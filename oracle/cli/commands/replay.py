@@ -1,4 +1,4 @@
-"""enet-oracle replay"""
+"""`enet-oracle replay`: run a saved failure again."""
 
 import argparse
 

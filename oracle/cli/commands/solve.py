@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from oracle.cli import data_options
+from oracle.cli.delivery import require_output
+from oracle.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from oracle import fast
     from oracle.cli import data_output as output
-    from oracle.core.errors import InputError
 
-    output.require_output(args.out, "--out", (".csv", ".txt"), [args.data])
+    require_output(args.out, "--out", [args.data], ".csv", ".txt")
     lambdas = data_options.numbers(args, "lam") or []
     if len(lambdas) != 1:
         raise InputError(f"solve takes one lambda, but --lam has {len(lambdas)}: use the path command for several")
