@@ -6,6 +6,7 @@ Here coefficients are p x K and linear predictors n x K, with K = 1 for a single
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import eq, ge, le
 from typing import Any, TypeAlias
 
 import cvxpy as cp
@@ -120,12 +121,9 @@ class _Program:
     def minimise(self, loss: Expression) -> str:
         fixed = self.lower == self.upper
         below, above = np.isfinite(self.lower) & ~fixed, np.isfinite(self.upper) & ~fixed
-        constraints = [
-            self.b[fixed] == self.lower[fixed],
-            self.b[below] >= self.lower[below],
-            self.b[above] <= self.upper[above],
-        ]
-        program = cp.Problem(cp.Minimize(loss + self.penalty), [rule for rule in constraints if rule.size])
+        rules = [(eq, fixed, self.lower), (ge, below, self.lower), (le, above, self.upper)]
+        constraints = [holds(self.b[where], bound[where]) for holds, where, bound in rules if where.any()]
+        program = cp.Problem(cp.Minimize(loss + self.penalty), constraints)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The status says so.
             try:
