@@ -85,7 +85,9 @@ def _attempt(run: Callable[[], Any], request: Request) -> Any:
 
 
 def _unconverged(value: Any) -> Any:
-    """A ConvergenceWarning speaks for a solver that makes no claim of its own."""
+    """A ConvergenceWarning speaks for a solver that makes no claim of its own, about a fit or a path."""
+    if isinstance(value, list):
+        return [_unconverged(answer) for answer in value]
     return replace(value, converged=False) if isinstance(value, Answer) and value.converged is None else value
 
 

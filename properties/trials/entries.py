@@ -12,10 +12,11 @@ from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError, NotConverged
 from oracle.core.families.base import SingleLoss
 from oracle.core.problem import Problem
+from oracle.diagnosis.cause import NOT_FINITE
 from oracle.properties.laws import Inapplicable
-from oracle.properties.trials.examination import Examination, as_json
+from oracle.properties.trials.examination import Examination, as_json, is_finite
 from oracle.properties.trials.fits import finite_lambda_max, in_form, judge_path, lambdas_for
-from oracle.solvers.contract import Entry, Request
+from oracle.solvers.contract import Entry, Request, Unsupported
 
 ROUNDING = 1e-13  # Relative error allowed for our own sums in double precision.
 BLUNTEST = 0.1  # A lambda_max that the tolerance fixes no better than this is not worth comparing.
@@ -94,6 +95,7 @@ def descent(exam: Examination, problem: Problem) -> None:
     iterates = exam.ask(Request(problem, "iterates"))
     if not iterates:
         exam.remark("fail", "no iterates", "iterates returned nothing")
+        return
     scale = judge.null_scale(problem)
     values = [problem.objective(answer.coef, answer.intercept) for answer in iterates]
     for step, (before, after) in enumerate(pairwise(values), start=1):
@@ -103,11 +105,18 @@ def descent(exam: Examination, problem: Problem) -> None:
             message = f"step {step} of {len(values) - 1} raised the objective from {before:.12g} to {after:.12g}"
             exam.remark("fail", "objective rises", message, given=as_json(iterates[step]))
             return
+    if not is_finite(iterates[-1]):  # A lone iterate has no step to show this.
+        exam.remark("fail", NOT_FINITE.name, "the last iterate holds NaN or infinity", given=as_json(iterates[-1]))
 
 
 def _fit_is_wrong(exam: Examination, problem: Problem, form: str) -> bool:
     """If it is, that goes on the record, and explains whatever else is wrong."""
-    return exam.capabilities.refusal(Request(problem, form=form)) is None and not in_form(exam, problem, form)
+    if exam.capabilities.refusal(Request(problem, form=form)):
+        return False
+    try:
+        return not in_form(exam, problem, form)
+    except Unsupported:  # A fit that was declined explains nothing.
+        return False
 
 
 def _report_value(exam: Examination, cause: str, message: str, notes: list[str], given: Any, expected: Any) -> None:

@@ -10,6 +10,7 @@ from oracle import diagnosis, fast, judge
 from oracle.core.existence import require_minimiser
 from oracle.core.problem import Problem
 from oracle.core.solution import Solution
+from oracle.diagnosis.cause import NOT_FINITE, UNEXPLAINED
 from oracle.properties.laws import Inapplicable
 from oracle.properties.records import Check, Result, Status
 from oracle.solvers.capabilities import Capabilities
@@ -86,8 +87,8 @@ class Examination:
             status, cause = "undecided", "undecided"
         elif answer.converged is False:
             status, cause = "unconverged", "did not converge"
-        elif not (np.isfinite(answer.coef).all() and np.isfinite(answer.intercept).all()):
-            status, cause = "fail", "not-finite"
+        elif not is_finite(answer):
+            status, cause = "fail", NOT_FINITE.name
         else:
             status, cause = "fail", variation.cause if variation else WRONG
         self._output[answer.message] = None
@@ -127,6 +128,10 @@ class Examination:
         )
 
 
+def is_finite(answer: Answer) -> bool:
+    return bool(np.isfinite(answer.coef).all() and np.isfinite(answer.intercept).all())
+
+
 def as_json(answer: Answer | Solution) -> dict[str, Any]:
     return {"coef": np.asarray(answer.coef).tolist(), "intercept": np.asarray(answer.intercept).tolist()}
 
@@ -156,5 +161,5 @@ def _candidates(observed: str, causes: list[diagnosis.Cause]) -> list[str]:
     if causes[0].confirmed:
         names += [] if observed == WRONG else [observed]
     else:
-        names = [*names, "unexplained"] if observed == WRONG else [observed]
+        names = [*names, UNEXPLAINED.name] if observed == WRONG else [observed]
     return list(dict.fromkeys(names))

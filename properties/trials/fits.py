@@ -1,6 +1,6 @@
 """The trials that need only `fit`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,7 @@ def threshold(exam: Examination, problem: Problem) -> None:
 def sweep(exam: Examination, problem: Problem, multiples: Sequence[float]) -> None:
     """A separate fit at each of these multiples of lambda."""
     lambdas = lambdas_for(problem, multiples)
-    answers = [exam.ask(Request(problem.replace(lam=lam))) for lam in lambdas]
+    answers = (exam.ask(Request(problem.replace(lam=lam))) for lam in lambdas)
     judge_path(exam, problem, lambdas, answers, WRONG)
 
 
@@ -108,13 +108,16 @@ def lambdas_for(problem: Problem, multiples: Sequence[float]) -> list[float]:
     return [problem.lam * multiple for multiple in multiples]
 
 
-def judge_path(exam: Examination, problem: Problem, lambdas: list[float], answers: list[Answer], cause: str) -> bool:
-    passes = [
-        exam.judge(problem.replace(lam=lam), answer, Variation(f"at lambda = {lam:.17g}, on a path:", cause))
-        for lam, answer in zip(lambdas, answers, strict=True)
-    ]
+def judge_path(
+    exam: Examination, problem: Problem, lambdas: list[float], answers: Iterable[Answer], cause: str
+) -> bool:
+    """Each answer is judged as it comes, so that a later refusal cannot hide a wrong one."""
+    passes, given = [], []
+    for lam, answer in zip(lambdas, answers, strict=True):
+        variation = Variation(f"at lambda = {lam:.17g}, on a path:", cause)
+        passes.append(exam.judge(problem.replace(lam=lam), answer, variation))
+        given.append(answer.coef.tolist())
     if len(lambdas) > 1:
-        given = [answer.coef.tolist() for answer in answers]
         expected = [solution.coef.tolist() for solution in fast.path(problem, lambdas)]
         exam.evidence["path"] = {"lambdas": lambdas, "given": given, "expected": expected}
     return all(passes)

@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ from faulty.honest import EVERYTHING, best, examine, means, on_problems
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 
 import oracle
 from oracle import Answer, Problem, Solver, Unsupported
@@ -89,6 +91,41 @@ def test_wrong_sparse_predictions_are_put_down_to_the_sparse_fit():
 
     solver, check = replace(EVERYTHING, fit=fit, predict=predict), BY_ID["predict/gaussian/csc+basic+lasso+weights"]
     assert result(solver, check, diagnose=False).cause == "wrong with sparse input"
+
+
+def test_a_declined_fit_does_not_excuse_wrong_predictions():
+    def fit(X, y, lam):
+        raise Unsupported("not this one")
+
+    solver = Solver(fit, predict=lambda X, y, lam: np.zeros(len(y)))
+    outcome = result(solver, BY_ID["predict/gaussian/basic+lasso"])
+    assert (outcome.status, outcome.cause) == ("fail", "wrong predictions")
+
+
+def test_a_declined_lambda_does_not_excuse_the_rest_of_a_sweep():
+    def fit(X, y, lam):
+        if lam < 0.1:
+            raise Unsupported("too small")
+        return np.ones(X.shape[1]), 0.0
+
+    assert result(fit, BY_ID["sweep/gaussian/basic+lasso"], diagnose=False).status == "fail"
+
+
+@pytest.mark.parametrize("answers", [1, 3], ids=["short", "wrong"])
+def test_a_path_that_warns_has_said_that_it_did_not_converge(answers):
+    def path(X, y, lambdas):
+        warnings.warn("out of sweeps", ConvergenceWarning, stacklevel=1)
+        return [(np.ones(X.shape[1]), 0.0)] * answers
+
+    outcome = result(replace(EVERYTHING, path=path), BY_ID["path/gaussian/coarse+basic+lasso"])
+    assert outcome.status == "unconverged"
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_lone_iterate_must_be_finite(value):
+    solver = replace(EVERYTHING, iterates=lambda X, y, lam: [(np.full(X.shape[1], value), 0.0)])
+    outcome = result(solver, BY_ID["descent/gaussian/basic+lasso"])
+    assert (outcome.status, outcome.cause) == ("fail", "not-finite")
 
 
 def test_a_witness_is_quoted_only_for_its_own_problem():
