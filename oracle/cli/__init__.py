@@ -8,8 +8,12 @@ import io
 import os
 import re
 import sys
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
+
+from oracle.core.errors import InputError, NotConverged
+from oracle.writing.text import printable
 
 COMMANDS = {
     "certify": "run the conformance suite on a solver",
@@ -62,8 +66,6 @@ def _with_negatives_attached(words: list[str]) -> list[str]:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from oracle.core.errors import InputError, NotConverged
-
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot encode must not end the run.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -71,7 +73,13 @@ def _run(args: argparse.Namespace) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, NotConverged, OSError) as error:
-        print(f"enet-oracle: {error}", file=sys.stderr)
+        _complain(str(error))
     except KeyboardInterrupt:
-        print("enet-oracle: interrupted", file=sys.stderr)
+        _complain("interrupted")
+    except Exception:  # Python would exit with 1, which is a verdict.
+        _complain(f"internal error\n{traceback.format_exc()}")
     return 2
+
+
+def _complain(message: str) -> None:
+    print(f"enet-oracle: {printable(message)}", file=sys.stderr)

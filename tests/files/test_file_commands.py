@@ -244,3 +244,15 @@ for command in ("check", "solve", "lambda-max", "path"):
 assert not {"numpy", "pandas", "pyarrow"} & sys.modules.keys()
 """
     assert "--penalty-factor" in subprocess.check_output([sys.executable, "-c", program], text=True)
+
+
+def test_an_error_message_cannot_drive_the_terminal():
+    Path("loud.csv").write_text("a\x1b[2J,b\n1,2\n3,5\n")
+    message = refusal("solve loud.csv --lam 1")
+    assert "a\\x1b[2J" in message
+    assert "\x1b" not in message
+
+
+def test_a_fault_of_our_own_is_not_a_verdict(monkeypatch):
+    monkeypatch.setattr(oracle.fast, "solve", lambda problem: 1 / 0)
+    assert "ZeroDivisionError" in refusal(f"solve {DATA} --lam 1")
