@@ -6,7 +6,7 @@ from oracle.conventions.rules import from_strengths
 from oracle.core.problem import Problem
 from oracle.diagnosis.guess import Guess
 
-SETTINGS = ("family", "intercept", "standardize", "grouped", "ties")
+SETTINGS = ("family", "intercept", "standardize", "power", "grouped", "ties")
 UNTESTED = "With so few non-zero coefficients many other accounts would fit as well, so this is weak evidence"
 
 

@@ -26,6 +26,8 @@ from sklearn.linear_model import ElasticNet
 import oracle
 from oracle.diagnosis.mistakes import MISTAKES
 
+UNEVEN = np.linspace(0.8, 1.25, 60)  # So mildly that the wrong answer lies as close as a loose stop would.
+
 
 def names(problem, coef, intercept=0.0):
     return [cause.name for cause in oracle.diagnose(problem, coef, intercept)]
@@ -69,6 +71,9 @@ def test_the_right_cause_comes_first_on_many_problems():
         ("strata-ignored", "cox", {"strata": np.arange(60) % 3}, lambda q: q.replace(strata=None)),
         ("other-grouping", "multinomial", {}, lambda q: q.replace(grouped=True)),
         ("other-response-scale", "mgaussian", {}, lambda q: q.replace(response_scale=deviation(q.y, q.weights))),
+        ("weights-squared", "gaussian", {"weights": UNEVEN}, lambda q: q.replace(weights=UNEVEN**2)),
+        ("weights-rooted", "binomial", {"weights": UNEVEN}, lambda q: q.replace(weights=np.sqrt(UNEVEN))),
+        ("power-ignored", "tweedie", {"power": 1.4}, lambda q: q.replace(power=1.5)),
         ("intercept-fitted", "poisson", {"intercept": False}, lambda q: q.replace(intercept=True)),
         ("alpha-ignored", "gaussian", {}, lambda q: q.replace(alpha=1)),
         ("lambda-as-c", "binomial", {}, lambda q: q.replace(lam=1 / (q.lam * q.weights.sum()))),

@@ -139,7 +139,7 @@ def intercept_from_unweighted_means(problem, *_):
     return coef, np.mean(problem.y - problem.linear_predictor(coef)) * problem.intercept
 
 
-@fault()
+@fault("weights-squared")
 def weights_squared(problem, *_):
     return best(problem, weights=problem.weights**2)
 
@@ -192,7 +192,7 @@ def late_entry_ignored(problem, *_):
     return best(problem, y=problem.y[:, -2:])
 
 
-@fault(family="tweedie")
+@fault("power-ignored", family="tweedie")
 def tweedie_power_ignored(problem, *_):
     return best(problem, power=1.5)
 

@@ -1,16 +1,32 @@
 """Mistakes in the loss: an argument dropped, or the neighbouring model fitted."""
 
 from oracle.conventions import rules
+from oracle.core.arithmetic import Array
 from oracle.diagnosis.guess import Guess
 from oracle.diagnosis.mistakes.table import Guesses, Mistakes
 
 MISTAKES = Mistakes()
 
 
+def _reweighted(guess: Guess, weights: Array | None) -> Guesses:
+    """Standardisation follows the weights."""
+    if guess.is_weighted:
+        yield guess.on(weights=weights).with_scaling(guess.scaling)
+
+
 @MISTAKES.add("weights-ignored", "The weights were ignored", "pass the weights, or repeat rows in their place")
 def _weights_ignored(guess: Guess) -> Guesses:
-    if guess.is_weighted:
-        yield guess.on(weights=None).with_scaling(guess.scaling)
+    yield from _reweighted(guess, None)
+
+
+@MISTAKES.add("weights-squared", "The weights were squared", "multiply each row by the square root of its weight")
+def _weights_squared(guess: Guess) -> Guesses:
+    yield from _reweighted(guess, guess.data.weights**2)
+
+
+@MISTAKES.add("weights-rooted", "The square roots of the weights were used as weights", "pass their squares")
+def _weights_rooted(guess: Guess) -> Guesses:
+    yield from _reweighted(guess, guess.data.weights**0.5)
 
 
 @MISTAKES.add("offset-ignored", "The offset was ignored", "add the offset to the linear predictor")
@@ -29,6 +45,12 @@ def _labels_flipped(guess: Guess) -> Guesses:
 def _other_link(guess: Guess) -> Guesses:
     if other := {"binomial": "probit", "probit": "binomial"}.get(guess.data.family):
         yield guess.on(family=other)
+
+
+@MISTAKES.add("power-ignored", "Tweedie's power was left at 1.5", "pass the power")
+def _power_ignored(guess: Guess) -> Guesses:
+    if guess.data.power not in (None, 1.5):
+        yield guess.on(power=1.5)
 
 
 @MISTAKES.add(
