@@ -12,6 +12,8 @@ from oracle.core.arithmetic import Array, Mask, Matrix
 from oracle.core.errors import NoMinimiser
 from oracle.core.problem import Problem
 
+ROUNDING = 1e-9  # Of its terms: a margin below this is one that the linear programme meant to be zero.
+
 
 def require_minimiser(problem: Problem) -> None:
     """Raise NoMinimiser, naming the coefficients that run away, if that can be proved."""
@@ -55,10 +57,11 @@ def _runaway_columns(problem: Problem, columns: Any, margins: Matrix, K: int) ->
     centred = sparse.csc_array(block.toarray() - centre) if centre.any() else block
     lower, upper = problem.box
     may_fall, may_rise = (np.tile(np.append(problem.intercept, np.isinf(b[columns])), K) for b in (lower, upper))
-    direction, strict = _widest_direction(margins @ sparse.block_diag([centred] * K), may_fall, may_rise)
+    direction, strict = _falling_direction(margins @ sparse.block_diag([centred] * K), may_fall, may_rise)
     if not strict.any():
         return []
-    moving = np.flatnonzero(direction)
+    intercepts = problem.intercept & (np.arange(len(direction)) % len(centre) == 0)  # They take up a centre's rounding.
+    moving = np.flatnonzero((direction != 0) | intercepts)
     responses, variables = np.divmod(moving, len(centre))
     vectors = exact.rationals(block[:, variables].toarray().T) - exact.rationals(centre[variables, None])
     moves = exact.margins_of(margins, vectors, responses)
@@ -73,21 +76,20 @@ def _runaway_columns(problem: Problem, columns: Any, margins: Matrix, K: int) ->
     return sorted({int(columns[j - 1]) for j in variables[step != 0] if j})
 
 
-def _widest_direction(moves: Matrix, may_fall: Mask, may_rise: Mask) -> tuple[Array, Mask]:
-    """A direction d with moves @ d >= 0 in which as many rows as possible are positive, and those rows."""
+def _falling_direction(moves: Matrix, may_fall: Mask, may_rise: Mask) -> tuple[Array, Mask]:
+    """A direction d with moves @ d >= 0 and, if there is one, with some rows positive. Also those rows."""
     from scipy import optimize, sparse
 
-    rows, count = moves.shape
     size = abs(moves).max(axis=0).toarray().ravel()
-    unit = np.divide(1.0, size, out=np.zeros(count), where=size > 0)
-    # Maximise sum(s) with 0 <= s <= 1 and s <= moves @ d. As d scales freely, each s ends at 0 or 1.
+    unit = np.divide(1.0, size, out=np.zeros(len(size)), where=size > 0)
+    scaled = moves @ sparse.diags_array(unit)
+    total = scaled.sum(axis=0)
+    # As d scales freely, the rows' total ends at 0 or at its cap. With no unknowns but d, there are few pivots.
     result = optimize.milp(
-        np.append(np.zeros(count), -np.ones(rows)),
-        constraints=(sparse.hstack([moves @ sparse.diags_array(unit), -sparse.eye_array(rows)]), 0, np.inf),
-        bounds=(
-            np.append(np.where(may_fall, -np.inf, 0), np.zeros(rows)),
-            np.append(np.where(may_rise, np.inf, 0), np.ones(rows)),
-        ),
+        -total,
+        constraints=[(scaled, 0, np.inf), (total, 0, moves.shape[0])],
+        bounds=(np.where(may_fall, -np.inf, 0), np.where(may_rise, np.inf, 0)),
+        options={"presolve": False},
     )
-    solution = np.zeros(count + rows) if result.x is None else result.x
-    return solution[:count] * unit, solution[count:] > 0.5
+    direction = np.zeros(len(size)) if result.x is None else result.x
+    return direction * unit, scaled @ direction > ROUNDING * (abs(scaled) @ abs(direction)).max()

@@ -55,3 +55,13 @@ def test_a_minimiser_that_exists_is_found(name):
 def test_overlap_below_the_linear_programmes_tolerance_is_not_called_separation():
     problem = oracle.Problem([[0], [1 + 1e-13], [1], [2]], labels, 0, family="binomial")
     assert oracle.check(problem, [0]).status == "fail"
+
+
+@pytest.mark.parametrize(("family", "classes"), [("binomial", 2), ("multinomial", 3)])
+def test_the_one_separating_column_is_named_among_many_rows(family, classes):
+    rng = np.random.default_rng(0)
+    X, rare = rng.normal(size=(4000, 8)), np.arange(4000) < 5
+    X[:, 5] = rare
+    problem = oracle.Problem(X, rng.integers(classes, size=4000) * ~rare, 0, family=family)
+    with pytest.raises(oracle.NoMinimiser, match="unpenalised column 5 of X"):
+        require_minimiser(problem)
