@@ -11,7 +11,7 @@ SMALL = 2**14  # Entries. The columns of a sparse X this small are quicker to wo
 
 
 def is_even(weights: Array) -> bool:
-    return weights.ndim == 1 and weights[0] == weights[-1] and not np.count_nonzero(weights != weights[0])
+    return weights.ndim == 1 and weights.item(0) == weights.item(-1) and not np.count_nonzero(weights != weights[0])
 
 
 def squares(Z: Matrix, weights: Array) -> Array:

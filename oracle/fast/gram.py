@@ -37,7 +37,7 @@ class Gram(Hessian):
         risk_sets = self.at.coupling is not None and held.width == 1
         build = count * n * (count + (1500 if risk_sets else 30)) if held.dense else 2e7
         iteration = 2e6 + 16 * held.matrix.size * held.width + 400 * n
-        return float((build + count**3 / 2) / iteration)
+        return float((6e5 + build + count**3 / 2) / iteration)
 
     def extend(self, held: Columns, variables: Indices) -> None:
         """Add variables, at the same expansion. For a single response only."""

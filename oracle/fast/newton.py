@@ -135,12 +135,12 @@ class Newton:
             move = self.model.minimise(
                 self.working.columns, at, Point(penalty, self.x, gradient, slope, noise), tolerance
             )
-            if move is None or not math.isfinite(move.curvature):
+            if move is None or not math.isfinite(curvature := move.curvature):
                 if patience >= MOST_PATIENCE:
                     return False
                 patience, cautious, self.model.hessian = 10 * patience, not quadratic, None
                 continue
-            distance = math.sqrt(abs(move.curvature)) if quadratic else _rms(self.working.columns.predict(move.step))
+            distance = math.sqrt(abs(curvature)) if quadratic else _rms(self.working.columns.predict(move.step))
             if distance <= LINEAR * unit:
                 self._nudge(move)
                 if cautious:  # Caution has done its work, and the true curvature must finish.

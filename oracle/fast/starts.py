@@ -1,5 +1,7 @@
 """Where the iterations begin: the null fit's neighbourhood, a caller's start, or the next point of a path."""
 
+import math
+
 import numpy as np
 from numpy import count_nonzero
 
@@ -31,7 +33,10 @@ def cold(problem: Problem, fits: int = 1) -> Newton:
     offset = np.zeros(working.columns.shape) if quadratic else sample.offset
     x = working.penalty.clip(np.zeros(len(working.norms)))
     if problem.intercept and not quadratic:
-        x[: working.K] = _intercept(loss, offset + working.columns.predict(x) if working.box else offset)
+        if working.box or problem.given["offset"] is not None:  # Allow for the rest of eta, without overflow in e^eta.
+            rest = offset + working.columns.predict(x)
+            x[: working.K] -= np.maximum(rest.dot(loss.w), rest.max(axis=-1) - 100)
+        x[: working.K] += _intercept(loss)
     return Newton(working, loss, offset, x, lasting=fits > 1)
 
 
@@ -84,8 +89,8 @@ def extrapolate(newton: Newton, history: list[tuple[float, Array]], lam: float) 
     newton.jump(penalty.project(newton.x * penalty.l1, guess), penalty)
 
 
-def _intercept(loss: Loss, eta: Array) -> Array:
-    """The best intercept if eta is constant, and otherwise one that keeps e^eta from overflowing."""
+def _intercept(loss: Loss) -> Array | float:
+    """The best intercept when it is all of eta, or 0 if that is infinite."""
     mean = loss.w.dot(loss.y)
     link = loss.link(mean) if isinstance(loss, SingleLoss) else np.log(mean)
-    return np.where(np.isfinite(link), link - np.maximum(eta.dot(loss.w), eta.max(axis=-1) - 100), 0.0)
+    return link if math.isfinite(link.sum()) else 0.0
