@@ -47,8 +47,8 @@ _sqrt = np.frompyfunc(lambda x: arb(x).nonnegative_part().sqrt(), 1, 1)
 
 @np.vectorize(otypes=[object])
 def _log_ndtr(x: Any) -> Any:
-    if x < -1e12:  # Arb's erfc gives up out here. Phi(x) |x| / phi(x) lies between 1 - 1 / x^2 and 1.
-        return -x * x / 2 - (-x * (2 * arb.pi()).sqrt()).log() + arb(0, 2) / (x * x)
+    if x < -1000:  # Further out, Arb's erfc gives up. erfc(z) = U(1/2, 1/2, z^2) exp(-z^2) / sqrt(pi).
+        return ((x * x / 2).hypgeom_u(0.5, 0.5) / (2 * arb.pi().sqrt())).log() - x * x / 2
     tail = (abs(x) / arb(2).sqrt()).erfc() / 2
     return (-tail).log1p() if x > 0 else ((-x / arb(2).sqrt()).erfc() / 2).log()
 
