@@ -127,7 +127,7 @@ def _predictor_names(path: Path, arrays: dict[str, Any], p: int) -> list[str]:
         return placeholders(p)
     if (names := arrays.pop(key)).shape != (p,):
         raise InputError(f"{path}: {key} has shape {names.shape}, but the matrix has {p} columns")
-    return [str(name) for name in _cells(names).astype(TEXT).tolist()]
+    return [str(name) for name in _cells(names).tolist()]
 
 
 def _read_svmlight(path: Path, dialect: Dialect) -> Table:

@@ -88,7 +88,7 @@ def _has_header(first: list[str], below: list[Cells], predictors: Names) -> bool
         return not (rest or _is_value(corner))
     if is_number(corner):  # pandas heads unnamed columns 0, 1, ..., and never writes a float as a bare whole number.
         numbered = counts_from(first, 0) or all(map(predictors.matches, first))
-        return numbered and not any(np.strings.isdigit(cells).any() for cells in below)
+        return numbered and not any(cell.isdigit() for cells in below for cell in cells)
     if not rest:
         return not _is_value(corner)
     if terms.is_term(corner, predictors) or terms.is_lambda(corner, predictors):
@@ -142,7 +142,7 @@ def _from_table(table: Table, headed: bool, predictors: Names) -> Grid:
 
 def _written(array: Any) -> Cells:
     """Numbers from a binary file, in the shortest text that gives the same doubles."""
-    return (array.astype(float) if array.dtype.kind == "f" else array).astype(TEXT)
+    return (array.astype(float) if array.dtype.kind == "f" else array).astype(str).astype(TEXT)
 
 
 def _from_json(path: Path, p: int) -> Grid:

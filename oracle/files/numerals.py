@@ -10,7 +10,7 @@ from oracle.core.arithmetic import Array, Mask
 from oracle.core.errors import InputError
 
 Cells: TypeAlias = Any  # A numpy array of numbers, or of TEXT.
-TEXT = np.dtypes.StringDType()
+TEXT = np.dtype(object)  # Python strings: StringDType garbles long cells in numpy 2.0 to 2.3.
 
 NUMBER = re.compile(r"[+\-\u2212]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf(inity)?|nan)", re.IGNORECASE)
 _WITH_COMMA = re.compile(r"[+\-\u2212]?\d*,\d+(e[+-]?\d+)?", re.IGNORECASE)
@@ -34,7 +34,7 @@ def decimal_mark(source: str, columns: Iterable[Cells], stated: str | None) -> s
     """A comma if some cell can only be read with one. If every comma might group thousands, the user must say."""
     doubtful = None
     for cells in columns:
-        for cell in cells[np.strings.find(cells, ",") >= 0]:
+        for cell in (cell for cell in cells.tolist() if "," in cell):
             if _MAYBE_THOUSANDS.fullmatch(cell):
                 doubtful = doubtful or cell
             elif _WITH_COMMA.fullmatch(cell):
@@ -49,8 +49,8 @@ def decimal_mark(source: str, columns: Iterable[Cells], stated: str | None) -> s
 
 def normalised(cells: Cells, decimal: str) -> Cells:
     """The text as Python reads numbers. Under a decimal comma, a point is made unreadable: it may group thousands."""
-    cells = np.strings.replace(np.strings.replace(cells, "\N{MINUS SIGN}", "-"), "_", "!")
-    return np.strings.replace(np.strings.replace(cells, ".", "!"), ",", ".") if decimal == "," else cells
+    swaps = str.maketrans({"\N{MINUS SIGN}": "-", "_": "!"} | ({".": "!", ",": "."} if decimal == "," else {}))
+    return np.array([cell.translate(swaps) for cell in cells.ravel().tolist()], TEXT).reshape(cells.shape)
 
 
 def parse(cells: Cells, decimal: str) -> tuple[Array, Mask]:

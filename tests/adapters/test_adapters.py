@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from packaging.version import Version
 
 import oracle
 from oracle.adapters import load, names
@@ -93,7 +94,9 @@ def test_the_library_is_posed_the_right_problem(name, families, options):
         if (means := reply_to(solver, Request(problem, "predict"))) is not None:
             eta = problem.linear_predictor(answer.coef, answer.intercept)
             assert means == pytest.approx(problem.sample.family.mean(eta.T).T, rel=1e-6)
-        if name != "skglm" and (grid := reply_to(solver, Request(problem, "grid"))) is not None:
+        # skglm's grid, and scikit-learn's under weights or bounds before 1.9, have faults of their own.
+        faulty = name == "skglm" or (name == "sklearn" and Version(solver.version) < Version("1.9"))
+        if not faulty and (grid := reply_to(solver, Request(problem, "grid"))) is not None:
             assert grid[0] == pytest.approx(oracle.lambda_max(problem), rel=1e-4)
 
 
