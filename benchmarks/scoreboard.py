@@ -48,7 +48,7 @@ def certify(entrant: Entrant, python: str | None, runs: Path) -> str:
     tight = subject(entrant, python, defaults=False)
     report = oracle.certify(tight, timeout=timeout, shrink=False)
     reports.write(report, runs / entrant.name)
-    plain_fits = f"optimal/{capabilities(tight.solver).families[0]}/basic+"
+    plain_fits = f"optimal/{capabilities(tight.solver).families[0]}/"
     loose = oracle.certify(subject(entrant, python, defaults=True), timeout=timeout, select=plain_fits, shrink=False)
     reports.write(loose, runs / f"{entrant.name}-defaults")
     return f"{entrant.name}: {report.reason} ({report.seconds + loose.seconds:.0f} s)"

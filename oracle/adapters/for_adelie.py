@@ -18,7 +18,8 @@ TIGHT_BOX = {"tol": 1e-14, "pinball_tol": 1e-14, "max_iters": 1000}
 def glm_of(case: Case, dtype: Any) -> Any:
     """It asks for contiguous floats of one type, and normalises the weights itself."""
     problem = case.problem
-    y = np.ascontiguousarray(np.eye(problem.coef_shape[1])[case.y] if problem.classes is not None else case.y, dtype)
+    y = case.y if problem.classes is None else np.eye(len(problem.classes))[problem.y]
+    y = np.ascontiguousarray(y, dtype)
     weights = None if case.weights is None else np.ascontiguousarray(case.weights, dtype)
     if problem.family == "cox":
         *times, status = np.ascontiguousarray(y.T)
@@ -93,7 +94,8 @@ def grid(case: Case) -> Any:
 
 def predict(case: Case) -> Any:
     answer, dtype = fit(case), case.X.dtype.type
-    coefs, intercepts = answer.coef.reshape(1, -1).astype(dtype), np.array([answer.intercept], dtype)
+    coefs = answer.coef.reshape(1, -1).astype(dtype)
+    intercepts = np.full((1, *case.problem.coef_shape[1:]), answer.intercept, dtype)
     eta = adelie.diagnostic.predict(matrix_of(case), coefs, intercepts, offsets=case.offset)[0]
     means = np.empty_like(eta)
     glm_of(case, dtype).inv_link(eta, means)

@@ -11,8 +11,8 @@ if (!modern) do.call(glmnet.control, control[intersect(names(control), c("epsnr"
 REFUSALS <- "1 or 0 observations|zero variance|2 or more columns|non-positive event times|y is constant"
 
 numbers <- function(values) {
-  flat <- as.numeric(unlist(values)) # This also reads "Infinity".
-  if (is.list(values) && is.list(values[[1]])) matrix(flat, nrow = length(values), byrow = TRUE) else flat
+  flat <- as.numeric(rapply(values, as.numeric)) # One by one: beside an "Infinity", unlist would round to text.
+  if (length(values) && is.list(values[[1]])) matrix(flat, nrow = length(values), byrow = TRUE) else flat
 }
 
 # jsonlite would round to 15 digits.
