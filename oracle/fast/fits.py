@@ -14,6 +14,7 @@ from oracle.core.solution import Solution
 from oracle.fast import starts
 from oracle.fast.batch import solve_together
 from oracle.fast.newton import Newton, is_flat
+from oracle.fast.threads import with_few_threads
 
 Start = tuple[ArrayLike, ArrayLike]
 USUAL_ITERATIONS, MOST_ITERATIONS = 30, 400  # On one working set.
@@ -27,6 +28,7 @@ def solve(problem: Problem, start: Start | None = None) -> Solution:
     return _converged(descend(problem, start), problem.lam)
 
 
+@with_few_threads
 @np.errstate(all="ignore")
 def descend(problem: Problem, start: Start | None = None) -> Solution:
     """As `solve`, but where that raises NotConverged this returns its best point, marked as not converged."""
@@ -43,6 +45,7 @@ def descend(problem: Problem, start: Start | None = None) -> Solution:
     return cold if cold.converged or cold.objective < warm.objective else warm
 
 
+@with_few_threads
 @np.errstate(all="ignore")
 def path(problem: Problem, lambdas: ArrayLike) -> list[Solution]:
     """The optimum at each of `lambdas`, in the order given. The problem's own lam is ignored."""
@@ -67,6 +70,7 @@ def path(problem: Problem, lambdas: ArrayLike) -> list[Solution]:
     return [fits[lam] for lam in values.tolist()]
 
 
+@with_few_threads
 @np.errstate(all="ignore")
 def null_fit(problem: Problem) -> Solution:
     """The limit of the optimum as lam grows: penalised coefficients lie as near to 0 as their bounds allow."""
@@ -74,6 +78,7 @@ def null_fit(problem: Problem) -> Solution:
     return newton.working.solution(newton.x, np.inf, newton.objective(problem.lam), converged=True)
 
 
+@with_few_threads
 @np.errstate(all="ignore")
 def lambda_max(problem: Problem) -> float:
     """The smallest lam at which the null fit is optimal: 0 if it always is, and inf if it never is, as under ridge."""
