@@ -13,9 +13,9 @@ import numpy as np
 
 from oracle.conventions.rules import from_strengths
 from oracle.core.arithmetic import Array, Indices
+from oracle.core.design import dense
 from oracle.core.families import FAMILIES
 from oracle.core.problem import Problem
-from oracle.solvers.forms import dense
 
 MOST_REPEATS = 100  # Of one row: heavier weights would make a huge problem.
 QUADRATIC = tuple(name for name, loss in FAMILIES.items() if loss.quadratic)

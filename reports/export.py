@@ -66,4 +66,4 @@ def _optimum(problem: Problem) -> tuple[Any, Any, dict[str, Any]]:
     sides = {"coef": (box.lower, box.upper), "intercept": box.intercept}
     enclosure = {name: {"lower": low, "upper": high} for name, (low, high) in sides.items()}
     coef, intercept = (np.add(low, high) / 2 for low, high in sides.values())
-    return np.clip(coef.T, *problem.box).T, intercept, {"proof": "coefficients", "enclosure": enclosure}
+    return problem.clip(coef), intercept, {"proof": "coefficients", "enclosure": enclosure}

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from oracle.core.design import dense
 from oracle.core.problem import Problem
 from oracle.properties.records import Result
 from oracle.reports.evidence import Values, asked, expected, given, is_answer, objective
 from oracle.solvers.capabilities import options_used
-from oracle.solvers.forms import dense
 from oracle.writing.text import printable
 
 MOST_ENTRIES = 100_000  # Of X. Nobody reads more, and a sparse X could not be written out.

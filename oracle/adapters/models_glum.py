@@ -7,8 +7,8 @@ import numpy as np
 from oracle.adapters.models_reading import Data, Reader, Reading, chosen, kind_of, reading, tweedie_family
 from oracle.conventions.rules import from_strengths
 from oracle.core.arithmetic import Array
+from oracle.core.design import dense
 from oracle.core.errors import InputError
-from oracle.solvers.forms import dense
 
 TWEEDIE = "glum.TweedieDistribution"
 POWERS = {"glum.NormalDistribution": 0, "glum.PoissonDistribution": 1, "glum.GammaDistribution": 2}

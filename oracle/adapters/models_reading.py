@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from oracle.core.arithmetic import Array
+from oracle.core.design import dense
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
-from oracle.solvers.forms import dense
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,10 @@ def is_sparse(matrix: Any) -> bool:
     return sparse is not None and bool(sparse.issparse(matrix))
 
 
+def dense(matrix: Matrix) -> Any:
+    return matrix.toarray() if is_sparse(matrix) else np.asarray(matrix)
+
+
 def is_dask(matrix: Any) -> bool:
     return hasattr(matrix, "to_delayed") and hasattr(matrix, "chunks")
 

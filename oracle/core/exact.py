@@ -6,13 +6,8 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from oracle.core.arithmetic import Indices, Matrix
-from oracle.core.design import is_sparse
 
 rationals = np.frompyfunc(lambda x: fmpq(*float(x).as_integer_ratio()), 1, 1)
-
-
-def dense(matrix: Matrix) -> Any:
-    return matrix.toarray() if is_sparse(matrix) else matrix
 
 
 def apply(sparse: Matrix, x: Any) -> Any:

@@ -166,6 +166,11 @@ class Problem:
         b = inputs.shaped("coef", b, self.coef_shape, "one row for each column of X, without the intercept")
         return b, inputs.filled("intercept", b0, 0.0, self.coef_shape[1:], "one for each response")
 
+    def clip(self, coef: Array) -> Array:
+        """The nearest coefficients within the bounds in force."""
+        clipped: Array = np.clip(coef.T, *self.box).T
+        return clipped
+
     def linear_predictor(self, coef: ArrayLike, intercept: ArrayLike = 0.0) -> Array:
         """offset + intercept + X coef for every row, of shape (n,) or (n, K)."""
         b, b0 = self.answer(coef, intercept)

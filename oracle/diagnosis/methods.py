@@ -7,8 +7,8 @@ import numpy as np
 
 from oracle import fast
 from oracle.core.arithmetic import Array
+from oracle.core.design import dense
 from oracle.core.errors import InputError
-from oracle.core.exact import dense
 from oracle.core.families.base import SingleLoss
 from oracle.core.moments import moments
 from oracle.diagnosis.guess import Departure, Guess
@@ -112,6 +112,6 @@ def clipped(stated: Guess, allowed: float) -> Iterator[Guess]:
         unbounded = fast.descend(problem.replace(lower=None, upper=None)).coef
     except InputError:  # Only the bounds gave it a minimiser.
         return
-    error = stated.point.measured(coef - np.clip(unbounded.T, *problem.box).T)
+    error = stated.point.measured(coef - problem.clip(unbounded))
     if np.sum(stated.model[1] * error**2) / 2 <= min(allowed, CLOSER * stated.gains.max()):
         yield stated.but(solves=False).noting(CLIPPED)

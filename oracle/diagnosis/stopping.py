@@ -17,7 +17,7 @@ def stopped_early(stated: Guess, excess: float, scale: float) -> bool:
         return True
     problem, point, gap = stated.data, stated.point, excess * scale
     optimum = fast.descend(problem)
-    nothing = np.clip(np.zeros(problem.coef_shape).T, *problem.box).T
+    nothing = problem.clip(np.zeros(problem.coef_shape))
     origin = Point(problem, nothing, 0 * point.intercept)
     start = problem.objective(nothing, origin.refitted.intercept if problem.intercept else 0.0)
     if not gap < (start - optimum.objective) / 2:

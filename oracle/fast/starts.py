@@ -44,12 +44,12 @@ def warm(newton: Newton, problem: Problem, coef: Array, intercept: Array) -> boo
     """Move to a caller's start if it is better, without fetching a column for each of its inexact zeros."""
     if not (np.isfinite(coef).all() and np.isfinite(intercept).all()):
         return False
-    working, (lower, upper) = newton.working, problem.box
-    coef = np.clip(coef.T, lower, upper).T
+    working = newton.working
+    coef = problem.clip(coef)
     size = np.abs(coef).reshape(problem.p, -1).max(axis=1)
     share = problem.l1 * size
     wanted = (size > 0) & ((share == 0) | (share > NEGLIGIBLE * share.max()))
-    coef[~wanted] = np.clip(0.0 * coef.T, lower, upper).T[~wanted]
+    coef[~wanted] = problem.clip(0.0 * coef)[~wanted]
     wanted[working.held] = False
     if count_nonzero(wanted) > FEW:
         ridge = problem.alpha < 1 and problem.lam > 0

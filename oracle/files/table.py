@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from oracle.core.arithmetic import Array, Indices, Matrix
-from oracle.core.design import is_sparse
+from oracle.core.design import dense
 from oracle.core.errors import InputError
 from oracle.files import numerals
 from oracle.files.names import Names
@@ -65,8 +65,7 @@ class Table:
     def cells(self, j: int) -> Cells:
         if j < len(self.columns):
             return self.columns[j]
-        column = self.block[:, [j - len(self.columns)]]
-        return (column.toarray() if is_sparse(column) else column).ravel()
+        return dense(self.block[:, [j - len(self.columns)]]).ravel()
 
     def numbers(self, j: int, advice: str = "") -> Array:
         """Column j as finite floats. `advice` is for a column that holds no number at all."""

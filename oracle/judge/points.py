@@ -3,9 +3,8 @@
 import numpy as np
 
 from oracle.core.arithmetic import Array, Indices, Mask
-from oracle.core.design import Design
+from oracle.core.design import Design, dense
 from oracle.core.errors import NoMinimiser
-from oracle.core.exact import dense
 from oracle.core.existence import require_minimiser
 from oracle.core.families.base import SingleLoss
 from oracle.core.problem import Problem

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from oracle.core.design import is_sparse
+from oracle.core.design import dense, is_sparse
 from oracle.core.errors import InputError
 from oracle.solvers import returns
 from oracle.solvers.capabilities import as_solver
 from oracle.solvers.contract import LONGEST_TEXT, Answer, Reply, Request, Solver, SolverError, Unsupported
-from oracle.solvers.forms import arrange, dense
+from oracle.solvers.forms import arrange
 from oracle.solvers.remote import RemoteEntry
 from oracle.solvers.signatures import invoke, parameters
 
@@ -49,7 +49,7 @@ def _arguments(request: Request, taken: Mapping[str, Parameter]) -> dict[str, An
     problem = request.problem
     arguments = {name: getattr(problem, name, None) for name in taken}
     if "start" in taken and taken["start"].default is not None:  # With `start=None` it has a cold start of its own.
-        arguments["start"] = np.clip(np.zeros(problem.coef_shape).T, problem.lower, problem.upper).T
+        arguments["start"] = problem.clip(np.zeros(problem.coef_shape))
     return arguments | {name: np.asarray(value, dtype=float) for name, value in request.extra.items()}
 
 

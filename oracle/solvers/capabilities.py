@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from oracle.core.design import dense
 from oracle.core.errors import InputError
 from oracle.core.families import FAMILIES
 from oracle.core.problem import Problem
 from oracle.solvers.contract import Ask, Entry, Request, Solver, SolverError, Unsupported
-from oracle.solvers.forms import DTYPES, FORMS, SPARSE_FORMS, dense, is_exact
+from oracle.solvers.forms import DTYPES, FORMS, SPARSE_FORMS, is_exact
 from oracle.solvers.signatures import OPTIONS, REQUIRED, parameters
 
 _DEFAULTS: dict[str, Any] = {

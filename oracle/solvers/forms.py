@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from oracle.core.arithmetic import Array, Matrix
-from oracle.core.design import is_sparse
+from oracle.core.design import dense
 
 DENSE_FORMS = ("plain", "fortran", "view", "read-only", "integer", "float32")
 UNTIDY_FORMS = ("unsorted", "duplicates", "explicit-zeros")  # Valid, but not in scipy's canonical format.
@@ -16,10 +16,6 @@ FORMS = (*DENSE_FORMS, *SPARSE_FORMS)
 DTYPES = {"integer": np.int64, "float32": np.float32}
 
 _DATA = ("X", "y", "weights", "offset")
-
-
-def dense(values: Matrix) -> Any:
-    return values.toarray() if is_sparse(values) else np.asarray(values)
 
 
 def is_exact(values: Array, dtype: Any) -> bool:

@@ -9,12 +9,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from oracle.core.design import dense
 from oracle.core.errors import InputError
 from oracle.solvers import returns
 from oracle.solvers.contract import Answer, Reply, Request, SolverError, Unsupported
 from oracle.solvers.entry_points import request_of
-from oracle.solvers.forms import SPARSE_FORMS, arrange, dense
+from oracle.solvers.forms import SPARSE_FORMS, arrange
 from oracle.solvers.signatures import OPTIONS, REQUIRED
+from oracle.writing.strict_json import plain
 
 VERSION = 1
 Message: TypeAlias = dict[str, Any]
@@ -26,7 +28,7 @@ _KINDS = {str: "text", bool: "true or false", list: "a list", dict: "an object"}
 
 def to_line(message: Message) -> bytes:
     """Python writes each double in the fewest digits that read back exactly."""
-    return json.dumps(_plain(message), allow_nan=False, separators=(",", ":")).encode() + b"\n"
+    return json.dumps(plain(message), allow_nan=False, separators=(",", ":")).encode() + b"\n"
 
 
 def from_line(line: bytes) -> Message:
@@ -38,18 +40,6 @@ def from_line(line: bytes) -> Message:
         shown = line[:100].decode(errors="replace").strip()
         raise InputError(f"{shown!r} is not a JSON object on one line. Anything but replies belongs on standard error")
     return message
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist() if np.isfinite(value).all() else _plain(value.tolist())
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return json.dumps(value)  # JSON has no such numbers, so they go as text.
-    return value
 
 
 def _numbers(name: str, value: Any, depth: int = 2) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from oracle.core.design import dense
 from oracle.core.errors import InputError, Unprovable
 from oracle.core.existence import require_minimiser
 from oracle.core.problem import Problem
@@ -63,7 +64,7 @@ def lambda_max(problem: Problem) -> Expr:
     loss, null = mean_loss(problem, eta), dict(zip(eta.flat, _null_predictor(problem).flat, strict=True))
     # Never `simplify` these: it takes e^(p / q) for a polynomial of degree p, and a float's p can crash the process.
     slopes = np.array([loss.diff(symbol).xreplace(null) for symbol in eta.flat]).reshape(problem.n, -1)
-    associations = -_exact(_dense(problem)).T @ slopes * _response_scale(problem)
+    associations = -_exact(dense(problem.X)).T @ slopes * _response_scale(problem)
     thresholds = [sp.S.Zero]
     for j, b in enumerate(unknowns):
         pulls = [c for c in associations[j] if (c.is_positive and b.upper > 0) or (c.is_negative and b.lower < 0)]
@@ -112,7 +113,7 @@ def _minimise(problem: Problem, unknowns: Sequence[Coefficient]) -> ExactSolutio
     symbols, b0 = [b.symbol for b in unknowns], sp.Dummy("b0", real=True)
     ring, intercept, *coef = sp.ring([b0, *symbols], sp.QQ)  # Polynomial arithmetic is far quicker than `expand`.
     row_loss = sp.Poly(formulas.loss("gaussian"), formulas.eta)
-    eta = _exact(problem.offset) + _exact(_dense(problem)) @ np.array(coef, dtype=object)
+    eta = _exact(problem.offset) + _exact(dense(problem.X)) @ np.array(coef, dtype=object)
     smooth = ring.zero
     for w, y, row in zip(_shares(problem), _exact(problem.y), eta, strict=True):
         for (degree,), factor in row_loss.terms():
@@ -149,7 +150,7 @@ def _null_predictor(problem: Problem) -> Any:
     if problem.family == "gaussian":
         held = [Coefficient(b.symbol, 0, sp.S.Zero, sp.S.Zero) for b in unknowns]
         null = _minimise(problem, [held[j] if problem.penalty_factor[j] else b for j, b in enumerate(unknowns)])
-        return offset + null.intercept + _exact(_dense(problem)) @ np.array(null.coef)
+        return offset + null.intercept + _exact(dense(problem.X)) @ np.array(null.coef)
     if not problem.penalty_factor.all() or (problem.intercept and np.ptp(problem.offset, axis=0).any()):
         raise InputError(f"with unpenalised columns or an offset, this {problem.family} null model has no closed form")
     if not problem.intercept:
@@ -171,7 +172,7 @@ def _unknowns(problem: Problem) -> list[Coefficient]:
 def _scale(problem: Problem) -> Any:
     if not problem.standardize:
         return _exact(np.ones(problem.p))
-    w, X = _shares(problem), _exact(_dense(problem))
+    w, X = _shares(problem), _exact(dense(problem.X))
     return np.array([sp.sqrt(variance) for variance in w @ (X - w @ X) ** 2])
 
 
@@ -182,10 +183,6 @@ def _shares(problem: Problem) -> Any:
 
 def _response_scale(problem: Problem) -> Any:
     return _exact(1.0 if problem.response_scale is None else problem.response_scale)
-
-
-def _dense(problem: Problem) -> Any:
-    return problem.X.toarray() if problem.sample.design.sparse else np.asarray(problem.X, dtype=float)
 
 
 _exact = np.frompyfunc(lambda x: sp.Rational(x) if math.isfinite(x) else sp.sympify(x), 1, 1)

@@ -12,13 +12,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from oracle.core.arithmetic import Array
+from oracle.core.design import dense
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.properties.findings import explanations
 from oracle.properties.records import Check, Result
 from oracle.properties.running.session import Session
 from oracle.solvers.contract import CRASHED, TIMED_OUT
-from oracle.solvers.forms import dense
 
 Changes: TypeAlias = dict[str, Any]  # Arguments for Problem.replace.
 

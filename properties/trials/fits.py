@@ -7,13 +7,14 @@ import numpy as np
 
 from oracle import fast, judge
 from oracle.core.arithmetic import Array
+from oracle.core.design import dense
 from oracle.core.errors import InputError
 from oracle.core.problem import Problem
 from oracle.properties.laws import Inapplicable, Law
 from oracle.properties.records import HARD_TOL
 from oracle.properties.trials.examination import WRONG, Examination, Variation
 from oracle.solvers.contract import Answer, Request
-from oracle.solvers.forms import SPARSE_FORMS, dense
+from oracle.solvers.forms import SPARSE_FORMS
 
 SHOWN_COEFFICIENTS = 10
 _DIGITS: Any = {"float_kind": "{:.8g}".format}

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 import oracle
+from oracle.core.design import dense
 from oracle.core.families import FAMILIES
 from oracle.fixtures.cases import case
 from oracle.fixtures.cases.witnessed import EXACT, closed_forms, glmnet_fits
 from oracle.properties.catalogue import SUITE_VERSION, catalogue
 from oracle.properties.trials import TRIALS
 from oracle.solvers.capabilities import options_used
-from oracle.solvers.forms import FORMS, dense
+from oracle.solvers.forms import FORMS
 from oracle.witnesses import closed_forms as sympy_witness
 
 # A change to any check needs a new version and a new line here. Ids are never reused.

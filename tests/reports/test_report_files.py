@@ -11,12 +11,12 @@ from scipy import sparse
 
 import oracle
 from oracle import reports
+from oracle.core.design import dense
 from oracle.core.families import FAMILIES
 from oracle.fixtures.cases import case
 from oracle.properties.records import Check, Finding, Result
 from oracle.reports import documents
 from oracle.reports.saved import failure_files
-from oracle.solvers.forms import dense
 
 FORMAT_1 = Path(__file__).parent / "format1"  # Written by release 0.1.0. Never record these again.
 X = np.array([[0.1, -0.0], [5e-324, 1 / 3], [1e100, 0.0]])

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import oracle
+from oracle.core.design import dense
 from oracle.solvers.calling import call
 from oracle.solvers.capabilities import capabilities, probe
 from oracle.solvers.contract import Request, SolverError
-from oracle.solvers.forms import FORMS, dense
+from oracle.solvers.forms import FORMS
 
 X = np.array([[1.0, 0.0], [2.0, 3.0], [0.0, -1.0], [4.0, 0.0]])
 PROBLEM = oracle.Problem(X, [1.0, 0.0, 1.0, 0.0], 0.1)

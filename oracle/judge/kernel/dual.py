@@ -7,6 +7,7 @@ import numpy as np
 
 from oracle.core import exact
 from oracle.core.arithmetic import Mask, Numbers
+from oracle.core.design import dense
 from oracle.core.families.base import Expansion
 from oracle.judge.kernel.block import Block
 
@@ -75,7 +76,7 @@ def _independent(block: Block, free: Mask) -> Mask:
     if key not in sample.cache:
         # Shifts do not matter here: either the loss does not see them, or the intercept is free and comes first.
         columns = np.ones((len(variables), len(sample.weights)))
-        columns[variables > 0] = exact.dense(sample.design.columns(block.which[variables[variables > 0] - 1])).T
+        columns[variables > 0] = dense(sample.design.columns(block.which[variables[variables > 0] - 1])).T
         moves = exact.margins_of(sample.loss.margins(), exact.rationals(columns), responses)
         sample.cache[key] = exact.relations(moves)[0]
     basis = np.zeros(free.shape, bool)

@@ -13,6 +13,7 @@ from flint import arb, arb_mat, ctx
 
 from oracle.core import exact
 from oracle.core.arithmetic import Array, Indices, Mask, Matrix, Numbers
+from oracle.core.design import dense
 from oracle.core.sample import Sample
 from oracle.judge.kernel.balls import Ball
 from oracle.judge.kernel.enclosing import Enclosing
@@ -123,7 +124,7 @@ class Precise(Enclosing):
         return np.array(solution.entries(), dtype=object)
 
     def columns(self, sample: Sample, which: Indices, *, may_shift: bool) -> PreciseColumns:
-        return PreciseColumns(exact.dense(sample.design.columns(which)))
+        return PreciseColumns(dense(sample.design.columns(which)))
 
     def variances(self, sample: Sample, which: Indices) -> Numbers:
         w, columns = sample.loss_in(self).w, self.columns(sample, which, may_shift=False)

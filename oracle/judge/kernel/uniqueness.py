@@ -4,8 +4,8 @@ import numpy as np
 from flint import arb
 
 from oracle.core.arithmetic import Indices, Mask, Numbers
+from oracle.core.design import dense
 from oracle.core.errors import Unprovable
-from oracle.core.exact import dense
 from oracle.judge.kernel.balls import BALLS
 from oracle.judge.kernel.block import Block
 from oracle.judge.kernel.precise import from_ball, to_ball

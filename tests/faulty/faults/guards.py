@@ -4,7 +4,7 @@ import numpy as np
 from faulty.faults.registry import best_without, fault, scaled_by, strengths
 from faulty.honest import best
 
-from oracle.solvers.forms import dense
+from oracle.core.design import dense
 
 
 @fault()

@@ -5,7 +5,7 @@ from faulty.faults.registry import best_without, exact_update, fault, strengths,
 from faulty.honest import best, soft_threshold
 
 from oracle import Answer, fast
-from oracle.solvers.forms import dense
+from oracle.core.design import dense
 
 
 @fault("ridge-uses-lambda")

@@ -5,7 +5,7 @@ from faulty.faults.registry import convention, fault, scaled_by, strengths
 from faulty.honest import best
 
 from oracle.conventions.rules import response_spread
-from oracle.solvers.forms import dense
+from oracle.core.design import dense
 
 convention("summed-loss", "summed-loss", lambda P: {"lam": P.lam / P.weights.sum()})
 convention("missing-half", "loss-missing-half", lambda P: {"lam": P.lam / 2})

@@ -6,8 +6,8 @@ import numpy as np
 from faulty.honest import EVERYTHING, best, on_problems, soft_threshold
 
 from oracle import Solver
+from oracle.core.design import dense
 from oracle.properties.trials.entries import KINDS
-from oracle.solvers.forms import dense
 from oracle.solvers.signatures import OPTIONS
 
 

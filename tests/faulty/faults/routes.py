@@ -5,7 +5,7 @@ from faulty.faults.registry import best_without, exact_update, fault, sweeps
 from faulty.honest import EVERYTHING, best
 from scipy import sparse
 
-from oracle.solvers.forms import dense
+from oracle.core.design import dense
 
 
 @fault()
