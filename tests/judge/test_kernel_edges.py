@@ -65,10 +65,11 @@ def test_the_normal_tail_in_arb(x):
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_screening_allows_for_the_rounding_of_its_product(sign):
+@pytest.mark.parametrize("width", [0, 4098 * 2.0**-52], ids=["exact", "as wide as the rounding"])
+def test_screening_allows_for_the_rounding_of_its_product(sign, width):
     problem = oracle.Problem(sparse.csc_array(np.full((len(LOSSY), 1), 1024.0)), LOSSY, 1024)
-    bound = overshoot(Block.of(problem, BALLS, NO_COLUMNS), Ball(sign * LOSSY))
-    assert LOSSY[1:].sum() <= bound[0] < 1e-9
+    bound = overshoot(Block.of(problem, BALLS, NO_COLUMNS), Ball(sign * LOSSY, width * LOSSY))
+    assert LOSSY[1:].sum() + width <= bound[0] < 1e-9
 
 
 @pytest.mark.parametrize("width", [1e-9, 0.1])
@@ -108,7 +109,7 @@ def test_slope_and_curvature_are_the_objectives_derivatives(grouped):
 
 def one_column(sign, **options):
     """The loss is (b - 3 sign)^2 / 2, and three rows make every weight a ball."""
-    problem = oracle.Problem([[1.0], [-1], [1]], sign * np.array([3, -3, 3]), intercept=False, **options)
+    problem = oracle.Problem([[1.0], [-1], [1]], sign * np.array([3, -3, 3]) + 1, offset=1, intercept=False, **options)
     return Block.of(problem, PRECISE, np.arange(1))
 
 
@@ -145,7 +146,7 @@ def test_the_enclosure_holds_the_optimum_and_not_just_the_start(few, monkeypatch
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("alpha", [1, 0.5])
 @pytest.mark.parametrize("lam", [0, 1])
-@pytest.mark.parametrize("box", [(0, np.inf), (-1, np.inf), (0, 1), (-np.inf, 0), (0.5, 0.5)])
+@pytest.mark.parametrize("box", [(0, np.inf), (-1, np.inf), (0, 1), (-np.inf, 0), (-np.inf, 2.5), (0.5, 0.5)])
 def test_the_floor_holds_from_every_edge_and_is_tight_at_the_optimum(box, lam, alpha, sign):
     lower, upper = sorted(sign * np.array(box))
     block = one_column(sign, lam=lam, alpha=alpha, lower=lower, upper=upper)
@@ -156,6 +157,23 @@ def test_the_floor_holds_from_every_edge_and_is_tight_at_the_optimum(box, lam, a
             floor = float(certificate(block, block.point(np.array([0, b])), held).floor)
             assert floor <= least + 1e-12
             assert b != best or held is not None or floor == pytest.approx(least)
+
+
+@pytest.mark.parametrize("ar", [BALLS, PRECISE], ids=["balls", "arb"])
+@pytest.mark.parametrize("case", ["duplicate columns", "one class on a bound"])
+def test_the_floor_holds_beside_the_optimum_when_free_entries_are_left_out(case, ar):
+    rng = np.random.default_rng(2)
+    x, labels = rng.normal(size=(60, 1)), np.arange(60) % 3
+    if case == "duplicate columns":
+        problem, nudge = oracle.Problem(x[:, [0, 0]], labels, 0), np.array([0, 0.1, 0])
+    else:
+        problem, nudge = oracle.Problem(x + labels[:, None], labels, 0, family="multinomial", lower=0), np.zeros((3, 2))
+        nudge[2, 1] = -0.02
+    solution, block = oracle.solve(problem), Block.of(problem, ar, np.arange(problem.p))
+    best = np.concatenate([np.asarray(solution.intercept)[None], solution.coef]).T
+    best[..., 1] -= best[..., 1].min() * (problem.family == "multinomial")
+    least = ar.bounds(block.objective(block.point(best)))[1]
+    assert least - 1e-2 < ar.bounds(certificate(block, block.point(best + nudge)).floor)[0] <= least
 
 
 def test_no_floor_is_claimed_beyond_the_familys_reach():
