@@ -39,7 +39,7 @@ def glm(model: Any, data: Data) -> Reading:
 def logistic(model: Any, data: Data) -> Reading:
     if not getattr(model, "refit", True):
         raise InputError("refit is False, so the coefficients are an average over folds, which solves no one problem")
-    family, C = _logistic_family(model), _one_value("C", chosen(model, "C"))
+    family, C = _logistic_family(model), _inverse_strength(model)
     coded = data.coded(model.classes_)
     stated = coded.problem(0.0, _logistic_mixing(model), family, intercept=model.fit_intercept)
     if getattr(model, "class_weight", None) is not None:
@@ -49,10 +49,18 @@ def logistic(model: Any, data: Data) -> Reading:
     return _as_liblinear(read, model.intercept_scaling) if model.solver == "liblinear" and stated.intercept else read
 
 
-def _as_liblinear(read: Reading, scaling: float) -> Reading:
+def _inverse_strength(model: Any) -> float:
+    """C. Since 1.10 the setting is alpha = 1 / C, unless the user still gives C."""
+    if hasattr(model, "alpha_") or getattr(model, "C", None) == "deprecated":
+        alpha = _one_value("alpha", chosen(model, "alpha"))
+        return 1 / alpha if alpha else np.inf
+    return _one_value("C", chosen(model, "C"))
+
+
+def _as_liblinear(read: Reading, scaling: float | str) -> Reading:
     """liblinear penalises intercept / scaling like any coefficient."""
     problem, coef, intercept = read
-    factor = scaling ** (-1.0 if problem.alpha == 1 else -2.0)
+    factor = (1.0 if scaling == "deprecated" else float(scaling)) ** (-1.0 if problem.alpha == 1 else -2.0)
     problem = penalise_intercept(problem).replace(penalty_factor=np.append(problem.penalty_factor, factor))
     return Reading(problem, *answer_for(problem, coef, intercept))
 

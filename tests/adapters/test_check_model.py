@@ -40,7 +40,7 @@ LBFGS = {"tol": 1e-10, "max_iter": 5000}
 def logistic(**settings):
     """The same model before and after scikit-learn 1.8, which dropped `penalty`."""
     model = lm.LogisticRegression(**({"C": 0.3} | LBFGS | settings), random_state=0)
-    if model.penalty != "deprecated":
+    if getattr(model, "penalty", "deprecated") != "deprecated":
         model.penalty = {0: "l2", 1: "l1"}.get(model.l1_ratio or 0, "elasticnet")
     return model
 
@@ -68,6 +68,8 @@ SKLEARN = {
     "multi-task-cv": (lm.MultiTaskElasticNetCV(cv=2, eps=0.1, **TIGHT), "several", None),
     "multi-task-lasso-cv": (lm.MultiTaskLassoCV(cv=2, eps=0.1, **TIGHT), "several", None),
     "logistic": (logistic(), "binary", W),
+    "logistic-default": (lm.LogisticRegression(**LBFGS), "binary", W),
+    "liblinear-default": (lm.LogisticRegression(solver="liblinear", **LBFGS), "binary", None),
     "logistic-unpenalised": (logistic(C=np.inf), "binary", None),
     "logistic-balanced": (logistic(class_weight="balanced"), "binary", W),
     "logistic-class-weight": (logistic(class_weight={"yes": 3}), "binary", None),
@@ -83,6 +85,9 @@ SKLEARN = {
     "tweedie": (lm.TweedieRegressor(power=1.3, alpha=0.3, **NEWTON), "count", W),
     "tweedie-normal": (lm.TweedieRegressor(alpha=0.3, **NEWTON), "real", None),
 }
+if hasattr(lm.LogisticRegression(), "alpha"):  # Since 1.10.
+    SKLEARN["logistic-alpha"] = (lm.LogisticRegression(alpha=4.0, l1_ratio=0.5, **LBFGS), "binary", W)
+    SKLEARN["logistic-alpha-0"] = (lm.LogisticRegression(alpha=0.0, **LBFGS), "binary", None)
 
 
 def assert_judged_rightly(model, response, weights=None, **more):
