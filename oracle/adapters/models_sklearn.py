@@ -33,7 +33,8 @@ def glm(model: Any, data: Data) -> Reading:
     power = {"PoissonRegressor": 1, "GammaRegressor": 2}.get(type(model).__name__) or model.power
     link = getattr(model, "link", "auto")
     family = tweedie_family(power, link if link != "auto" else "log" if power > 0 else "identity")
-    return reading(data.flattened().problem(model.alpha, 0.0, **family, intercept=model.fit_intercept), model)
+    mixing = getattr(model, "l1_ratio", 0.0)  # Since 1.10.
+    return reading(data.flattened().problem(model.alpha, mixing, **family, intercept=model.fit_intercept), model)
 
 
 def logistic(model: Any, data: Data) -> Reading:

@@ -87,6 +87,7 @@ SKLEARN = {
 }
 if hasattr(lm.LogisticRegression(), "alpha"):  # Since 1.10.
     SKLEARN["logistic-alpha"] = (lm.LogisticRegression(alpha=4.0, l1_ratio=0.5, **LBFGS), "binary", W)
+    SKLEARN["poisson-mixed"] = (lm.PoissonRegressor(alpha=0.3, l1_ratio=0.5, solver="newton-cd", **LBFGS), "count", W)
     SKLEARN["logistic-alpha-0"] = (lm.LogisticRegression(alpha=0.0, **LBFGS), "binary", None)
 
 
