@@ -41,7 +41,7 @@ FAULTS = (
     Fault("sklearn_lars_positive.py", "sklearn-lars", r"^\S+non-negative", documented=True),
     Fault("sklearn_lars_ties.py", "sklearn-lars", r"^\S+(duplicate-columns|tiny-\d)"),
     Fault("sklearn_saga_units.py", "sklearn-saga", r"^(law-scale-x|\S+mixed-units)", documented=True),
-    Fault("sklearn_saga_intercept.py", "sklearn-saga", r"^\S+ \w+ intercept-frozen"),
+    Fault("sklearn_saga_intercept.py", "sklearn-saga", r"^\S+ \w+ intercept-frozen|^path/.*allowed \S+\s+at intercept"),
     Fault("sklearn_saga_weights.py", "sklearn-saga", r"^\S+weights\S* unconverged"),
     Fault("skglm_breslow_ignored.py", "skglm", r"^\S+/cox/(?!\S+efron)\S+ (fail|unconverged)"),
     Fault("skglm_weighted_newton.py", "skglm", "unable to broadcast"),
