@@ -18,7 +18,7 @@ TIGHT_BOX = {"tol": 1e-14, "pinball_tol": 1e-14, "max_iters": 1000}
 def glm_of(case: Case, dtype: Any) -> Any:
     """It asks for contiguous floats of one type, and normalises the weights itself."""
     problem = case.problem
-    y = case.y if problem.classes is None else np.eye(len(problem.classes))[problem.y]
+    y = case.y if problem.classes is None else np.eye(len(problem.classes))[problem.y.astype(int)]
     y = np.ascontiguousarray(y, dtype)
     weights = None if case.weights is None else np.ascontiguousarray(case.weights, dtype)
     if problem.family == "cox":
