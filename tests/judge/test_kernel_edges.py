@@ -10,6 +10,7 @@ import oracle
 from oracle.judge.kernel.balls import BALLS, Ball
 from oracle.judge.kernel.block import Block
 from oracle.judge.kernel.certificate import certificate
+from oracle.judge.kernel.dual import dual_point
 from oracle.judge.kernel.precise import PRECISE, from_ball, high_precision, to_ball
 from oracle.judge.kernel.screening import overshoot
 from oracle.judge.kernel.uniqueness import enclose
@@ -160,20 +161,15 @@ def test_the_floor_holds_from_every_edge_and_is_tight_at_the_optimum(box, lam, a
 
 
 @pytest.mark.parametrize("ar", [BALLS, PRECISE], ids=["balls", "arb"])
-@pytest.mark.parametrize("case", ["duplicate columns", "one class on a bound"])
-def test_the_floor_holds_beside_the_optimum_when_free_entries_are_left_out(case, ar):
-    rng = np.random.default_rng(2)
-    x, labels = rng.normal(size=(60, 1)), np.arange(60) % 3
-    if case == "duplicate columns":
-        problem, nudge = oracle.Problem(x[:, [0, 0]], labels, 0), np.array([0, 0.1, 0])
-    else:
-        problem, nudge = oracle.Problem(x + labels[:, None], labels, 0, family="multinomial", lower=0), np.zeros((3, 2))
-        nudge[2, 1] = -0.02
-    solution, block = oracle.solve(problem), Block.of(problem, ar, np.arange(problem.p))
-    best = np.concatenate([np.asarray(solution.intercept)[None], solution.coef]).T
-    best[..., 1] -= best[..., 1].min() * (problem.family == "multinomial")
-    least = ar.bounds(block.objective(block.point(best)))[1]
-    assert least - 1e-2 < ar.bounds(certificate(block, block.point(best + nudge)).floor)[0] <= least
+@pytest.mark.parametrize("classes", [[0, 1, 2], [1, 2], [2]])
+def test_the_dual_point_is_flat_on_every_free_entry_though_some_are_dependent(classes, ar):
+    x = np.random.default_rng(2).normal(size=(600, 1))
+    block = Block.of(oracle.Problem(x[:, [0, 0]], np.arange(600) % 3, 0, family="multinomial"), ar, np.arange(2))
+    origin, free = block.point(np.zeros((3, 3))), np.zeros((3, 3), bool)
+    free[:, 0] = free[classes, 1:] = True
+    eta = block.linear_predictor(origin)
+    dual = dual_point(block, eta, block.loss.expand(eta), origin, free, np.zeros_like(free))
+    assert ar.largest(block.gradient(dual.theta)[free]) < 1e-10
 
 
 def test_no_floor_is_claimed_beyond_the_familys_reach():

@@ -67,6 +67,13 @@ def test_an_overstep_that_the_penalty_sees_fails_however_small_its_column(unit, 
     assert oracle.check(problem, [coef, -1], 10).reason == "coef[1] = -1 is beyond its bound of 0"
 
 
+@pytest.mark.parametrize(("alpha", "costs_scale"), [(1, 4.625 / 400), (0, (2 * 4.625 / 400) ** 0.5)])
+def test_the_allowed_overstep_is_a_share_of_what_would_cost_the_scale(alpha, costs_scale):
+    problem = LASSO.replace(y=-y, lower=0, lam=400, alpha=alpha)
+    assert oracle.check(problem, [-0.9e-8 * costs_scale, 0], -10)
+    assert not oracle.check(problem, [-1.1e-8 * costs_scale, 0], -10)
+
+
 @pytest.mark.parametrize("scale", [1e-10, 1e10])
 def test_an_overstep_is_measured_in_the_units_of_its_response(scale):
     problem = oracle.Problem(X, -X * scale, 0.1, family="mgaussian", response_scale=scale, lower=0)
@@ -89,7 +96,9 @@ def test_the_largest_weights_and_responses_do_not_overflow_the_scale():
 @pytest.mark.parametrize("family", ["gaussian", "poisson", "gamma", "binomial", "probit"])
 @pytest.mark.parametrize("size", [1e3, 9.9e35, 1e308])
 def test_absurd_answers_fail(family, size):
-    assert oracle.check(LASSO.replace(family=family, y=y / 20), [size, -size], size).status == "fail"
+    problem = LASSO.replace(family=family, y=y / 20)
+    assert oracle.check(problem, [size, -size], size).status == "fail"
+    assert oracle.check(problem, [0, -size]).status == "fail"
 
 
 def test_wrong_shapes_and_tolerances_are_errors():
