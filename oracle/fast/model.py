@@ -19,6 +19,7 @@ SMALL_GRAM = 280  # Variables. Up to this, factorising always beats conjugate gr
 SMALL_GROUPS = 80  # Up to this, the structure of a grouped squared error is not worth using.
 DENSE_LIMIT = 3000  # Up to this it does for dense columns, once the face has settled or if it will be used again.
 MEMORY_LIMIT = 8000  # Up to this it takes over if they struggle.
+MOST_BLOCKED = 3  # Inexact steps can zigzag among kinks for ever. Exact ones settle each face.
 SETTLING = 0.05  # The tolerance, asked of a Newton system, by which few coefficients still come and go.
 
 
@@ -31,6 +32,7 @@ class Model:
         self.whole = False  # Whether its variables are 0, 1, 2, ..., so that nothing need be gathered.
         self.drift = 0.0  # How far eta has moved since it was built, which is about how wrong it is.
         self.factorise = False  # Whether conjugate gradients have struggled.
+        self.blocked = 0  # How many of their steps in a row a kink has cut short.
 
     @property
     def exact(self) -> bool:
@@ -60,6 +62,8 @@ class Model:
         self.hessian, own = hessian, hessian.variables
         hessian.tolerance, hessian.delicate = tolerance, False
         move = minimise(hessian, point if self.whole else point.take(own), final=self.quadratic)
+        self.blocked = 0 if hessian.exact or (move and move.settled) else self.blocked + 1
+        self.factorise |= self.blocked >= MOST_BLOCKED
         if move is None or self.whole:
             return move
         full = Move(point.x.copy(), np.zeros(size), np.zeros(size), move.settled)

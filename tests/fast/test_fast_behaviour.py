@@ -188,3 +188,13 @@ def test_data_on_disk_or_in_chunks_gives_the_same_answer(tmp_path):
     for stored in (np.load(tmp_path / "X.npy", mmap_mode="r"), dask.array.from_array(problem.X, chunks=(100, 200))):
         assert oracle.lambda_max(problem.replace(X=stored)) == pytest.approx(oracle.lambda_max(problem), rel=1e-14)
         assert oracle.solve(problem.replace(X=stored)).coef == pytest.approx(oracle.solve(problem).coef, abs=1e-13)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_inexact_steps_do_not_zigzag_for_ever_on_a_wide_elastic_net(seed):
+    rng = np.random.default_rng(seed)
+    wide = rng.normal(size=(100, 1000)) + rng.normal(size=(100, 1))
+    problem = oracle.Problem(wide, rng.poisson(np.exp(wide[:, 0] / 2)), 1, 0.5, "poisson")
+    problem = problem.replace(lam=1e-5 * oracle.lambda_max(problem))
+    fit = oracle.solve(problem)
+    assert oracle.check(problem, fit.coef, fit.intercept)
