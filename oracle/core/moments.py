@@ -52,11 +52,16 @@ def column_squares(design: Design) -> Array:
 
 def _centred(design: Design, w: Array, mean: Array) -> Array:
     """Mean, variance and error, from sums about a rough mean."""
-    heaviest_row = design.tdot(1.0 * (np.arange(len(w)) == w.argmax()))
-    shift, square, differing = design.over_rows(_centred_sums, w, np.stack([mean, heaviest_row]))
+    shift, square = design.over_rows(lambda tile, w, mean: _power_sums(tile - mean, w, None), w, mean)
     variance = np.maximum(square - shift**2, np.maximum(EPS * square, SMALLEST_VARIANCE))
     error = _error(design, square) + SMALLEST_VARIANCE * (variance == SMALLEST_VARIANCE)
-    return np.where(differing > 0, [mean + shift, variance, error], [heaviest_row, 0 * mean, 0 * mean])
+    found = np.stack([mean + shift, variance, error])
+    if (variance > error).all():
+        return found
+    # Some column may be constant, which only comparing its entries can show.
+    one_row = design.tdot(1.0 * (np.arange(len(w)) == w.argmax()))
+    differing = design.over_rows(lambda tile, counts, row: counts @ (tile != row), np.ones(len(w)), one_row)
+    return np.where(differing > 0, found, [one_row, 0 * mean, 0 * mean])
 
 
 def _error(design: Design, square: Array) -> Array:
@@ -65,9 +70,7 @@ def _error(design: Design, square: Array) -> Array:
 
 
 def _power_sums(tile: Matrix, w: Array, _: Any) -> Array:
-    return np.stack([w @ tile, w @ (tile.power(2) if is_sparse(tile) else tile * tile)])
-
-
-def _centred_sums(tile: Array, w: Array, centre_and_entry: Array) -> Array:
-    centre, entry = centre_and_entry
-    return np.vstack([_power_sums(tile - centre, w, None), (1.0 * (w > 0)) @ (tile != entry)])
+    if is_sparse(tile):
+        return np.stack([w @ tile, w @ tile.power(2)])
+    even = len(w) and (w == w[0]).all()  # Then no squared copy is needed.
+    return np.stack([w @ tile, w[0] * np.einsum("ij,ij->j", tile, tile) if even else w @ (tile * tile)])
