@@ -1,4 +1,4 @@
-"""scikit-learn's PoissonRegressor, GammaRegressor and TweedieRegressor, which take a ridge penalty only."""
+"""scikit-learn's PoissonRegressor, GammaRegressor and TweedieRegressor, with a ridge penalty."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ TIGHT = {"solver": "newton-cholesky", "tol": 1e-10, "max_iter": 1000}
 
 def estimator(case: Case) -> Any:
     problem = case.problem
-    decline(problem.lam * problem.alpha > 0, "its GLMs take no L1 penalty")
+    decline(problem.lam * problem.alpha > 0, "only the ridge penalty of its GLMs is run")
     settings = {"alpha": problem.lam, "fit_intercept": problem.intercept} | case.scaled(case.residual_unit)
     if problem.family == "tweedie":
         return TweedieRegressor(power=problem.power, link="log", **settings)

@@ -23,6 +23,7 @@ def problem(name: str, X: Any, y: ArrayLike, lam: float, **options: Any) -> Prob
     library = convention(name)
     if options.get("standardize") is None:
         options["standardize"] = library.standardize
+    options.setdefault("alpha", library.alpha)
     return library.solved(Problem(X, y, lam, **options))
 
 

@@ -26,6 +26,7 @@ class Convention:
     solved: Callable[[Problem], Problem]
     settings: Callable[[Problem], dict[str, Any]]
     standardize: bool = False  # What the library does when it is not told.
+    alpha: float = 1.0  # What an alpha that is not given stands for.
 
 
 def _textbook(stated: Problem) -> Problem:
@@ -50,6 +51,11 @@ def _sklearn_settings(problem: Problem) -> dict[str, Any]:
     if problem.family not in CLASSIFIERS:
         return {"alpha": problem.lam, "l1_ratio": problem.alpha}
     return {"C": rules.inverse_strength(problem.lam, float(problem.weights.sum())), "l1_ratio": problem.alpha}
+
+
+def _sklearn_glm_settings(problem: Problem) -> dict[str, Any]:
+    """Before scikit-learn 1.10 there is no l1_ratio, and the penalty is a ridge."""
+    return {"alpha": problem.lam} | ({"l1_ratio": problem.alpha} if problem.alpha else {})
 
 
 def _liblinear_solved(stated: Problem) -> Problem:
@@ -109,9 +115,10 @@ CONVENTIONS = {
     "sklearn": SKLEARN,
     "sklearn-lars": Convention("lam is the estimator's alpha", _textbook, lambda problem: {"alpha": problem.lam}),
     "sklearn-glm": Convention(
-        "lam is the estimator's alpha, and the penalty is a pure ridge",
-        lambda stated: stated.replace(alpha=0.0),
-        lambda problem: {"alpha": problem.lam},
+        "lam is the estimator's alpha, and alpha its l1_ratio, which is 0 unless given",
+        _textbook,
+        _sklearn_glm_settings,
+        alpha=0.0,
     ),
     "sklearn-saga": SKLEARN,
     "sklearn-liblinear": Convention(

@@ -32,6 +32,14 @@ def test_every_adapter_has_a_convention():
         conventions.convention("spark")
 
 
+def test_sklearn_glm_is_a_ridge_only_unless_told():
+    stated = ("sklearn-glm", [[1], [2], [4]], [0, 1, 3], 0.5)
+    ridge = conventions.problem(*stated, family="poisson")
+    mixed = conventions.problem(*stated, family="poisson", alpha=0.3)
+    assert conventions.settings("sklearn-glm", ridge) == {"alpha": 0.5}
+    assert conventions.settings("sklearn-glm", mixed) == {"alpha": 0.5, "l1_ratio": 0.3}
+
+
 def test_elastic_net():
     X, y, w = sample("gaussian")
     problem = conventions.problem("sklearn", X, y, 0.3, alpha=0.4, weights=w)
