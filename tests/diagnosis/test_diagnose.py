@@ -109,6 +109,14 @@ def test_a_coordinate_stuck_at_its_start():
     assert "coef[2] stayed at 1" in cause.explanation
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_centring_without_the_weights(seed):
+    problem = random_problem(seed, needs=["weights", "offset"]).replace(intercept=True)
+    x_mean, y_mean = problem.X.mean(axis=0), np.mean(problem.y - problem.offset)
+    coef, _ = optimum(problem.replace(X=problem.X - x_mean, y=problem.y - y_mean, intercept=False))
+    assert names(problem, coef, y_mean - x_mean @ coef) == ["centred-unweighted"]
+
+
 def test_clipping_after_the_fit():
     problem = random_problem(0, needs=["bounds"])
     coef, intercept = optimum(problem.replace(lower=None, upper=None))

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from oracle.core.design import is_sparse
 from oracle.diagnosis.guess import Guess
 from oracle.diagnosis.mistakes.table import Guesses, Mistakes
+from oracle.diagnosis.point import Point
 
 MISTAKES = Mistakes()
+CENTRED = 1e-6  # A mean that is this small a share of the spread counts as 0.
 
 
 @MISTAKES.add("intercept-missing", "No intercept was fitted", "fit one")
@@ -34,6 +37,19 @@ def _intercept_penalised(guess: Guess) -> Guesses:
 def _intercept_omitted(guess: Guess) -> Guesses:
     if guess.intercept == "free" and not guess.point.intercept.any():
         yield guess.but(point=guess.point.refitted, solves=False)
+
+
+@MISTAKES.add("centred-unweighted", "X and y were centred on their unweighted means", "centre on the weighted means")
+def _centred_unweighted(guess: Guess) -> Guesses:
+    data, coef = guess.data, guess.point.coef
+    is_dense = data.sample.design.in_memory and not is_sparse(data.X)
+    if not (data.family == "gaussian" and guess.intercept == "free" and guess.is_weighted and is_dense):
+        return
+    # Such a solver's residuals have an unweighted mean of 0. Testing that first saves copying X.
+    residual = data.y - data.linear_predictor(coef) - guess.point.intercept
+    if abs(residual.mean()) < CENTRED * residual.std():
+        centred = data.replace(X=data.X - data.X.mean(axis=0), y=data.y - np.mean(data.y - data.offset))
+        yield guess.but(point=Point(centred, coef, np.zeros(())), intercept="absent", solves=False)
 
 
 @MISTAKES.add("bounds-ignored", "The bounds were ignored", "pass the bounds, and clip each coordinate update to them")
