@@ -44,7 +44,7 @@ def _as_answer(returned: Any, problem: Problem) -> Answer:
         return Answer(returned.coef, returned.intercept, returned.converged)
     if _is_pair(returned, problem):
         return Answer(*returned)
-    if isinstance(returned, tuple | list | float) or hasattr(returned, "__array__"):
+    if (isinstance(returned, tuple | list | float) or hasattr(returned, "__array__")) and not _is_mixed(returned):
         return Answer(returned)
     raise InputError(f"it is {returned!r:.60}, but must be coef, (coef, intercept) or an oracle.Answer")
 
@@ -53,7 +53,13 @@ def _is_pair(returned: Any, problem: Problem) -> bool:
     """With two columns, a list of coefficients has two items too, but each has one dimension fewer than coef."""
     if not isinstance(returned, tuple | list) or len(returned) != 2:
         return False
-    return problem.p != 2 or inputs.real_array("coef", returned[0]).ndim >= len(problem.coef_shape)
+    could_be_coef = inputs.real_array("coef", returned[0]).ndim >= len(problem.coef_shape)
+    return could_be_coef or problem.p == 1
+
+
+def _is_mixed(returned: Any) -> bool:
+    """Whether it is a tuple of unlike things, such as (intercept, coef) or (coef, intercept, n_iter)."""
+    return isinstance(returned, tuple) and len({getattr(item, "ndim", 0) for item in returned}) > 1
 
 
 def _shaped(answer: Answer, problem: Problem) -> Answer:

@@ -88,6 +88,8 @@ def test_coefficients_are_told_from_pairs(problem, returned, coef, intercept):
     [
         (None, "must be coef"),
         ({"coef": [1, 2]}, "must be coef"),
+        ((0.5, np.ones(2)), "must be coef"),
+        ((np.ones(2), 0.5, 17), "must be coef"),
         ([1, 2, 3], r"shape \(3,\)"),
         (([1, 2], [3, 4]), "intercept"),
         (["a", "b"], "real numbers"),
