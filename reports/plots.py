@@ -16,6 +16,7 @@ from oracle.writing.text import one_line
 
 WIDTH, HEIGHT, LEFT, TOP, BOTTOM = 860, 380, 84, 40, 326
 NAMED_LINES, MOST_LINES, LINE_HEIGHT = 8, 200, 14  # plot.css has a colour for each named line.
+LONGEST_NAME, NAMES_WIDTH = 26, 200  # In characters, and in pixels.
 SMALLEST_EXCESS, LARGEST_EXCESS = 1e-18, 1e4
 
 
@@ -43,7 +44,7 @@ def path_plot(
     if np.count_nonzero(size) > MOST_LINES:
         title += f" (the largest {MOST_LINES} of {np.count_nonzero(size):,} that leave zero)"
 
-    x = svg.Axis(lams[-1], lams[0], WIDTH - 150, LEFT, log=bool(lams[-1] > 0))
+    x = svg.Axis(lams[-1], lams[0], WIDTH - NAMES_WIDTH, LEFT, log=bool(lams[-1] > 0))
     y = _coefficient_axis(true, other)
     parts = [svg.label(one_line(title, 110), LEFT, 18, style="strong")]
     parts += svg.left_axis(x, y, "coefficient") + svg.bottom_axis(x, y, "lambda")
@@ -76,8 +77,14 @@ def _end_labels(ends: list[tuple[float, str, str]], x: float) -> list[Element]:
     labels, previous = [], -np.inf
     for place, (height, name, colour) in enumerate(sorted(ends)):
         previous = min(max(height, previous + LINE_HEIGHT), BOTTOM - LINE_HEIGHT * (len(ends) - 1 - place))
-        labels.append(svg.label(one_line(name, 20), x, previous, style=f"name {colour}"))
+        labels.append(svg.label(_abridged(name), x, previous, style=f"name {colour}"))
     return labels
+
+
+def _abridged(name: str) -> str:
+    """Both ends of a long name, since it is often a class or a number at the end that tells two lines apart."""
+    line, half = one_line(name), LONGEST_NAME // 2
+    return line if len(line) <= LONGEST_NAME else f"{line[:half]}…{line[1 - half :]}"
 
 
 def accuracy_plot(results: Iterable[Result]) -> str:

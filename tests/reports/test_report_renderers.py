@@ -175,6 +175,13 @@ def test_awkward_paths_are_drawn(lambdas, coefs, given, lines):
     assert not re.search(r"\b(nan|inf)\b", source)
 
 
+def test_long_names_keep_the_ends_that_tell_them_apart():
+    names = [f"systolic_blood_pressure_at_rest [{label}]" for label in ("versicolor", "virginica")]
+    root = ElementTree.fromstring(plots.path_plot([1], [[1, 2]], names=names))
+    labels = {text.text for text in root.iter(f"{SVG}text")}
+    assert {"systolic_bloo…[versicolor]", "systolic_bloo… [virginica]"} <= labels
+
+
 def test_a_path_of_the_wrong_shape_is_refused():
     with pytest.raises(oracle.InputError, match="each of 2 lambdas"):
         plots.path_plot([2, 1], [[1.0]])
