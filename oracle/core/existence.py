@@ -38,7 +38,7 @@ def _search(problem: Problem) -> None:
         names = ", ".join(map(str, runaway[:10])) + (", ..." if len(runaway) > 10 else "")
         raise NoMinimiser(
             f"the problem has no minimiser: y is separable along the unpenalised column{'s' * (len(runaway) > 1)} "
-            f"{names} of X, so the loss keeps falling as the coefficients grow. Penalise or bound them"
+            f"{names} of X (counting predictors from 0), so the loss keeps falling. Penalise or bound the coefficients"
         )
 
 
