@@ -26,6 +26,7 @@ Expression: TypeAlias = Any
 
 TIGHT = {"solver": "CLARABEL", "tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10, "tol_feas": 1e-10, "max_iter": 500}
 TIGHT["max_step_fraction"] = 0.9  # At the default of 0.99 Clarabel often stalls short of these tolerances.
+SHORTER_STEPS = (0.8, 0.7, 0.6, 0.5)  # Whether it still stalls turns on the last bits, so another route may not.
 NEWTON_STEPS, HALVINGS = 50, 40
 NEWTON_GAIN = 1e-10  # A probit step that promises less than this is the last.
 
@@ -124,15 +125,11 @@ class _Program:
         rules = [(eq, fixed, self.lower), (ge, below, self.lower), (le, above, self.upper)]
         constraints = [holds(self.b[where], bound[where]) for holds, where, bound in rules if where.any()]
         program = cp.Problem(cp.Minimize(loss + self.penalty), constraints)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The status says so.
-            try:
-                program.solve(**self.settings)
-            except cp.SolverError as error:
-                raise NotConverged(f"cvxpy has no answer: {error}") from error
-        if program.status not in cp.settings.SOLUTION_PRESENT:
-            raise NotConverged(f"cvxpy has no answer: its status is {program.status}")
-        return str(program.status)
+        status = _run(program, self.settings)
+        for fraction in SHORTER_STEPS if "max_step_fraction" in self.settings else ():
+            if status == cp.OPTIMAL_INACCURATE:
+                status = _run(program, {**self.settings, "max_step_fraction": fraction, "warm_start": False})
+        return status
 
     def answer(self) -> tuple[Array, float | Array]:
         problem, units = self.problem, self.units
@@ -140,6 +137,18 @@ class _Program:
         coef = np.clip(self.b.value * units.coef, lower[:, None], upper[:, None])
         intercept = (units.shift + units.spread * self.b0.value[0] - units.centre @ coef) * problem.intercept
         return coef.reshape(problem.coef_shape), intercept if len(problem.coef_shape) == 2 else intercept.item()
+
+
+def _run(program: Any, settings: Mapping[str, Any]) -> str:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The status says so.
+        try:
+            program.solve(**settings)
+        except cp.SolverError as error:
+            raise NotConverged(f"cvxpy has no answer: {error}") from error
+    if program.status not in cp.settings.SOLUTION_PRESENT:
+        raise NotConverged(f"cvxpy has no answer: its status is {program.status}")
+    return str(program.status)
 
 
 def _probit(y: Array, eta: Array, w: Array) -> tuple[float, Array, Array]:
