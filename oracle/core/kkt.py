@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from oracle.core.arithmetic import Array
 from oracle.core.problem import Problem
+from oracle.core.stacking import stacked, stacked_box
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,7 @@ class Violation:
 
 def violations(problem: Problem, coef: ArrayLike, intercept: ArrayLike = 0.0, most: int = 5) -> list[Violation]:
     """The worst `most` conditions that the answer breaks, by however little, worst first."""
-    b, b0 = problem.answer(coef, intercept)
-    x = np.concatenate([b0[None], b]).T  # The intercept is one more coefficient, with no penalty.
-    limit = np.inf if problem.intercept else 0.0
-    lower, upper = np.append(-limit, problem.box[0]), np.append(limit, problem.box[1])
+    x, (lower, upper) = stacked(*problem.answer(coef, intercept)), stacked_box(problem)
     if len(outside := np.argwhere(~(np.isfinite(x) & (x >= lower) & (x <= upper)))):
         return [_outside(at, x[at], lower[at[-1]], upper[at[-1]]) for at in map(tuple, outside[:most])]
     with np.errstate(all="ignore"):

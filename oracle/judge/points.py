@@ -1,4 +1,7 @@
-"""Where the judge looks: near-optimal points and the columns worth enclosing. Nothing here is trusted."""
+"""Where the judge looks: near-optimal points and the columns worth enclosing.
+
+No choice made here is trusted. The proof relies only on `feasible`, `restricted`, `extended` and `support`.
+"""
 
 import numpy as np
 
@@ -8,16 +11,12 @@ from oracle.core.errors import NoMinimiser
 from oracle.core.existence import require_minimiser
 from oracle.core.families.base import SingleLoss
 from oracle.core.problem import Problem
+from oracle.core.stacking import stacked, stacked_box
 from oracle.fast import descend
 from oracle.judge.kernel.block import Block
 
 PRECISE_LIMIT = 2 * 10**9  # Multiplications in one high-precision Hessian: about a minute.
 PRECISE_ENTRIES = 3 * 10**6
-
-
-def stacked(coef: Array, intercept: float | Array) -> Array:
-    """An answer as one array, (1 + p,) or (K, 1 + p), with the intercept first."""
-    return np.concatenate([np.asarray(intercept)[None], coef]).T
 
 
 def restricted(point: Array, which: Indices) -> Array:
@@ -32,8 +31,7 @@ def extended(problem: Problem, values: Array, which: Indices) -> Array:
 
 def feasible(problem: Problem, point: Array) -> Array:
     """The nearest point within the bounds."""
-    (lower, upper), limit = problem.box, np.inf if problem.intercept else 0.0
-    return np.clip(point, np.concatenate([[-limit], lower]), np.concatenate([[limit], upper]))
+    return np.clip(point, *stacked_box(problem))
 
 
 def best_point(problem: Problem, start: Array | None = None) -> Array:

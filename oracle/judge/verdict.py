@@ -13,6 +13,7 @@ from oracle.core.arithmetic import Array
 from oracle.core.errors import InputError
 from oracle.core.existence import require_minimiser
 from oracle.core.problem import Problem
+from oracle.core.stacking import stacked
 from oracle.judge import points
 from oracle.judge.attempts import attempts
 from oracle.judge.kernel.balls import EPS
@@ -45,7 +46,7 @@ def check(problem: Problem, coef: ArrayLike, intercept: ArrayLike = 0.0, tol: fl
     if not isinstance(problem, Problem):
         raise InputError(f"problem is of type {type(problem).__name__}, but must be an oracle.Problem(X, y, lam, ...)")
     tol = inputs.scalar("tol", tol)
-    given = points.stacked(*problem.answer(coef, intercept))
+    given = stacked(*problem.answer(coef, intercept))
     low, high = 0.0, math.inf
     with np.errstate(all="ignore"):
         answer = points.feasible(problem, given)

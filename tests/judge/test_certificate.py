@@ -8,6 +8,7 @@ from drawn import draw
 from truth import Truth
 
 import oracle
+from oracle.core.stacking import stacked
 from oracle.judge import points
 from oracle.judge.kernel.balls import BALLS
 from oracle.judge.kernel.block import Block
@@ -29,7 +30,7 @@ def solved(seeds):
             solution = oracle.solve(problem)
             truth = Truth(problem, solution.coef, solution.intercept)
             if truth.least is not None:
-                yield problem, points.stacked(solution.coef, solution.intercept), truth
+                yield problem, stacked(solution.coef, solution.intercept), truth
 
 
 @pytest.mark.parametrize("first_seed", [0, 30])

@@ -14,6 +14,7 @@ import numpy as np
 from oracle.core.arithmetic import Array, Indices, Mask, Numbers
 from oracle.core.families.base import Expansion, Loss
 from oracle.core.problem import Problem
+from oracle.core.stacking import stacked_box
 from oracle.judge.kernel.balls import BALLS, EPS, TINY, Ball
 from oracle.judge.kernel.enclosing import Columns, Enclosing
 
@@ -49,8 +50,8 @@ class Block:
 
     @cached_property
     def box(self) -> tuple[Array, Array]:
-        (lower, upper), limit = self.problem.box, np.inf if self.problem.intercept else 0.0
-        return np.concatenate([[-limit], lower[self.which]]), np.concatenate([[limit], upper[self.which]])
+        (lower, upper), kept = stacked_box(self.problem), np.concatenate([[0], self.which + 1])
+        return lower[kept], upper[kept]
 
     @cached_property
     def factor(self) -> Array:
