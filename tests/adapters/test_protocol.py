@@ -7,14 +7,13 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from importlib import resources
 from pathlib import Path
 
 import jsonschema
 import numpy as np
-import psutil
 import pytest
+from runner_solvers import has_ended
 
 import oracle
 from oracle.properties.catalogue import catalogue
@@ -51,17 +50,6 @@ def ask(on_fit, problem=PROBLEM):
 
 def validate(line, kind):
     jsonschema.validate(json.loads(line), {"$ref": f"#/$defs/{kind}", "$defs": SCHEMA["$defs"]})
-
-
-def soon_gone(pid):
-    for _ in range(200):
-        try:
-            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
-                return True
-        except psutil.NoSuchProcess:
-            return True
-        time.sleep(0.05)
-    return False
 
 
 def test_doubles_round_trip():
@@ -197,9 +185,9 @@ def test_a_copy_has_its_own_child_and_takes_it_with_it():
     second = call(pickle.loads(pickle.dumps(solver)), Request(PROBLEM)).value.coef
     gc.collect()
     assert first[0] != second[0]
-    assert all(soon_gone(int(pid)) for pid in second)
+    assert all(has_ended(int(pid)) for pid in second)
     solver.fit.close()
-    assert all(soon_gone(int(pid)) for pid in first)
+    assert all(has_ended(int(pid)) for pid in first)
 
 
 def test_a_busy_child_dies_with_a_killed_parent():
@@ -212,7 +200,7 @@ os.kill(os.getpid(), 9)
 """
     parent = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert parent.returncode == -signal.SIGKILL
-    assert [soon_gone(int(pid)) for pid in parent.stdout.split()] == [True, True]
+    assert [has_ended(int(pid)) for pid in parent.stdout.split()] == [True, True]
 
 
 @pytest.mark.slow
